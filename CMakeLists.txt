@@ -1,0 +1,10 @@
+cmake_minimum_required(VERSION 3.16)
+project(rgc C)
+set(CMAKE_C_STANDARD 11)
+find_package(Threads REQUIRED)
+file(GLOB sources CONFIGURE_DEPENDS base/*.c telemetry/*.c policy/*.c regions/*.c barriers/*.c safepoints/*.c
+     tracing/*.c collectors/*.c runtime/*.c)
+add_library(rgc STATIC ${sources})
+target_compile_definitions(rgc PRIVATE _GNU_SOURCE)
+target_include_directories(rgc PUBLIC include PRIVATE .)
+target_link_libraries(rgc PUBLIC Threads::Threads urcu-bp urcu-cds urcu-common m)

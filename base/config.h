@@ -1,0 +1,66 @@
+/* A heap's settings, as the options table has read and completed them. Constant once the heap exists. */
+#pragma once
+
+#include <limits.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define KIB ((size_t)1 << 10)
+#define MIB ((size_t)1 << 20)
+#define GIB ((size_t)1 << 30)
+
+#define MIN_HEAP_BYTES (1 * MIB)
+#define MAX_HEAP_BYTES (32 * GIB)
+#define MIN_REGION_BYTES (32 * KIB)
+#define MAX_REGION_BYTES (32 * MIB)
+#define MAX_WORKERS 64
+
+typedef enum { COLLECTOR_G1, COLLECTOR_SERIAL, COLLECTOR_PARALLEL, COLLECTOR_CMS } collector_kind;
+
+/* What the logs show. */
+typedef struct {
+    char unified_path[PATH_MAX]; /* "" for none, "stdout", "stderr" or a file; likewise the next */
+    char classic_path[PATH_MAX]; /* the form of -XX:+PrintGCDetails */
+    char record_path[PATH_MAX];
+    bool details, timestamps, datestamps, stopped_time, tenuring_distribution;
+} log_config;
+
+/* "0 if unset" marks what the collector chooses unless the user has. */
+typedef struct {
+    collector_kind collector;
+    size_t heap_bytes;     /* a multiple of region_bytes, and at least 8 regions */
+    size_t min_heap_bytes; /* at most heap_bytes */
+    size_t region_bytes;   /* a power of two */
+    bool pretouch;
+    uint64_t pause_goal_ns;
+    bool concurrent;
+    bool verify;
+    uint64_t stress;
+
+    unsigned cpus;               /* that the process may use */
+    unsigned workers;            /* inside a pause, the thread that runs it included; 1 for serial */
+    unsigned concurrent_workers; /* background threads; 0 leaves concurrent work to the mutators */
+    bool parallel_young, parallel_full;
+
+    size_t young_bytes;      /* eden and both survivor spaces; 0 if unset */
+    unsigned new_ratio;      /* 0 if unset */
+    unsigned survivor_ratio; /* 0 if unset */
+    unsigned max_tenuring_threshold;
+    bool tenuring_threshold_is_set;
+    unsigned target_survivor_percent;
+    size_t pretenure_bytes; /* 0: off */
+    bool handle_promotion_failure;
+    bool adaptive_sizes, adaptive_survivors;
+    unsigned gc_time_ratio;
+    bool scavenge_before_full;
+    int initiating_percent; /* of the heap for g1, of old space for cms; -1 if unset */
+
+    bool use_tlab, resize_tlab;
+    size_t tlab_bytes; /* 0 if unset */
+
+    bool disable_explicit, explicit_is_concurrent;
+    size_t max_metaspace_bytes; /* SIZE_MAX if unset */
+
+    log_config log;
+} heap_config;

@@ -1,0 +1,36 @@
+/* Threads of the library's own, and waiting. Nothing here is a cancellation point. */
+#pragma once
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Starts a thread that takes none of the host's signals. */
+bool thread_start(pthread_t *thread, const char *name, void *(*run)(void *), void *argument);
+void thread_join(pthread_t thread);
+
+/* The system's id of the calling thread. */
+uint32_t thread_id(void);
+
+/* Sleeps while the word holds `expected`, until the deadline on now_ns at most. May return early. */
+void futex_wait(_Atomic uint32_t *word, uint32_t expected, uint64_t deadline_ns);
+void futex_wake(_Atomic uint32_t *word, int threads);
+
+/* One step of a busy wait; `steps` starts at 0. A long wait yields the core, which the other may need. */
+void spin_step(unsigned *steps);
+
+/* A lock of one byte, for short sections that contain no safepoint. Zero is unlocked. */
+typedef struct {
+    atomic_bool held;
+} spin_lock;
+
+static inline void spin_acquire(spin_lock *lock) {
+    unsigned steps = 0;
+    while (atomic_exchange_explicit(&lock->held, true, memory_order_acquire))
+        while (atomic_load_explicit(&lock->held, memory_order_relaxed)) spin_step(&steps);
+}
+
+static inline void spin_release(spin_lock *lock) {
+    atomic_store_explicit(&lock->held, false, memory_order_release);
+}

@@ -1,0 +1,205 @@
+/* The one stream of events from which every log, recording and statistic is made.
+ *
+ * Times are on CLOCK_MONOTONIC. Listeners run after the threads are released, on any thread, and may call
+ * only rgc_heap_stats and the naming functions here. Calls for one heap never overlap, and all events so far
+ * have been reported when rgc_collect or rgc_heap_destroy returns. */
+#ifndef RGC_EVENTS_H
+#define RGC_EVENTS_H
+
+#include "rgc/core.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef enum {
+    RGC_PAUSE_YOUNG,
+    RGC_PAUSE_INITIAL_MARK, /* a young pause that also starts marking */
+    RGC_PAUSE_MIXED,
+    RGC_PAUSE_REMARK,
+    RGC_PAUSE_CLEANUP,
+    RGC_PAUSE_FULL,
+    RGC_PAUSE_OTHER /* collects nothing: a census, a fork */
+} rgc_pause_kind;
+
+typedef enum {
+    RGC_CAUSE_ALLOCATION,       /* eden is full */
+    RGC_CAUSE_LARGE_ALLOCATION, /* no room for a large object */
+    RGC_CAUSE_REMEMBERED,       /* the barrier's log has reached what one pause can take */
+    RGC_CAUSE_EXPLICIT,         /* rgc_collect */
+    RGC_CAUSE_CYCLE,            /* the concurrent cycle needs it */
+    RGC_CAUSE_PROMOTION_GUARANTEE,
+    RGC_CAUSE_PROMOTION_FAILURE,
+    RGC_CAUSE_CONCURRENT_MODE_FAILURE,
+    RGC_CAUSE_HEAP_FULL, /* the last resort before an allocation is refused */
+    RGC_CAUSE_METASPACE,
+    RGC_CAUSE_EXTERNAL, /* rgc_external_adjust */
+    RGC_CAUSE_IDLE,
+    RGC_CAUSE_STRESS,
+    RGC_CAUSE_INSPECTION,
+    RGC_CAUSE_FORK
+} rgc_cause;
+
+/* Every stop of the world, from the request to stop until the threads are released. When one stop holds
+ * several collections, the kind and the cause are those of the last. */
+typedef struct {
+    uint64_t start_ns, duration_ns, time_to_safepoint_ns;
+    rgc_pause_kind kind;
+    rgc_cause cause;
+    uint32_t last_thread; /* the system's id of the last thread to stop */
+} rgc_pause;
+
+typedef enum {
+    RGC_PHASE_PREPARE,
+    RGC_PHASE_ROOTS,
+    RGC_PHASE_REMEMBERED,
+    RGC_PHASE_COPY,
+    RGC_PHASE_UNDO,
+    RGC_PHASE_MARK,
+    RGC_PHASE_WEAK,
+    RGC_PHASE_SWEEP,
+    RGC_PHASE_REBUILD,
+    RGC_PHASE_PLAN,
+    RGC_PHASE_COMPACT,
+    RGC_PHASE_CLEAR,
+    RGC_PHASE_RELEASE,
+    RGC_PHASE_COUNT
+} rgc_phase;
+
+/* Used bytes count every object not yet found dead. The survivor capacity is that of one space. */
+typedef struct {
+    size_t eden_bytes, survivor_bytes, old_bytes;
+    size_t eden_capacity, survivor_capacity, old_capacity;
+    size_t metaspace_bytes, metaspace_capacity;
+    size_t committed_bytes; /* without metadata */
+    size_t eden_regions, survivor_regions, old_regions, large_regions;
+    size_t free_list_bytes, largest_free_chunk; /* gaps between old objects that can be filled again */
+} rgc_occupancy;
+
+typedef enum {
+    RGC_GUARANTEE_UNASKED,     /* g1 does not ask */
+    RGC_GUARANTEE_WHOLE_YOUNG, /* old space can take the whole young generation */
+    RGC_GUARANTEE_AVERAGE,     /* it can take the average promotion */
+    RGC_GUARANTEE_REFUSED      /* so the collection is a full one */
+} rgc_guarantee;
+
+enum { RGC_MAX_AGE = 15 };
+
+/* The work of one collection inside a stop. It comes before the stop's own event. */
+typedef struct {
+    uint64_t id; /* GC(id) in the log; concurrent cycles draw from the same numbers */
+    uint64_t start_ns, duration_ns;
+    uint64_t predicted_ns;              /* 0 where nothing was predicted */
+    uint64_t user_ns, system_ns;        /* of the process; measured only for a log or a recording */
+    uint64_t phase_ns[RGC_PHASE_COUNT]; /* on the thread that ran the pause */
+    rgc_pause_kind kind;
+    rgc_cause cause;
+    unsigned workers;
+    rgc_occupancy before, after;
+    size_t live_bytes; /* as of the last marking or full collection */
+    size_t copied_bytes, promoted_bytes, remembered_slots, old_regions_taken;
+    bool promoted_in_place; /* the young regions were relabelled, untraced */
+    bool evacuation_failed;
+    unsigned tenuring_threshold, max_tenuring_threshold; /* for the next young pause */
+    size_t desired_survivor_bytes;
+    size_t age_bytes[RGC_MAX_AGE + 1];
+    rgc_guarantee guarantee;
+    size_t guarantee_room_bytes, average_promoted_bytes;
+    size_t references_cleared, types_unloaded;
+} rgc_collection_event;
+
+/* A finished phase of a concurrent cycle, or with RGC_PHASE_COUNT the whole cycle. */
+typedef struct {
+    uint64_t id;
+    uint64_t start_ns, duration_ns;
+    rgc_phase phase;
+    bool aborted; /* by a full collection */
+    size_t live_bytes;
+    rgc_occupancy after;
+} rgc_cycle_event;
+
+typedef enum {
+    RGC_SLICE_ASSIST,     /* a mutator did concurrent work */
+    RGC_SLICE_STALL,      /* a mutator waited for memory; pauses may lie inside */
+    RGC_SLICE_BACKGROUND, /* a thread of the library did concurrent work */
+    RGC_SLICE_WORKER      /* a thread worked inside a pause */
+} rgc_slice_kind;
+
+typedef struct {
+    uint64_t start_ns, duration_ns;
+    rgc_slice_kind kind;
+    rgc_phase phase;
+    uint32_t thread; /* the system's id */
+} rgc_slice_event;
+
+typedef enum {
+    RGC_REGION_FREE,
+    RGC_REGION_EDEN,
+    RGC_REGION_SURVIVOR,
+    RGC_REGION_OLD,
+    RGC_REGION_LARGE,
+    RGC_REGION_CHOSEN, /* old, and waiting for a mixed pause */
+    RGC_REGION_TAKEN   /* old, and evacuated by this collection */
+} rgc_region_kind;
+
+typedef struct {
+    uint8_t kind;         /* an rgc_region_kind */
+    uint8_t live_percent; /* as last marked; 100 if never */
+} rgc_region_state;
+
+/* The regions as collection `id` found them, from the lowest to the highest in use. Made only for a
+ * recording or an event listener: at mixed and cleanup pauses, and otherwise at intervals. */
+typedef struct {
+    uint64_t id, time_ns;
+    size_t region_bytes, count;
+    const rgc_region_state *regions;
+} rgc_regions_event;
+
+typedef struct {
+    uint64_t time_ns;
+    const char *text;
+} rgc_warning_event;
+
+/* The last event of a heap. */
+typedef struct {
+    uint64_t time_ns;
+    rgc_occupancy occupancy;
+} rgc_end_event;
+
+typedef enum {
+    RGC_EVENT_PAUSE,
+    RGC_EVENT_COLLECTION,
+    RGC_EVENT_CYCLE,
+    RGC_EVENT_SLICE,
+    RGC_EVENT_REGIONS,
+    RGC_EVENT_WARNING,
+    RGC_EVENT_END
+} rgc_event_kind;
+
+/* Only the member that `kind` names may be read, and only during the listener's call. */
+typedef struct {
+    rgc_event_kind kind;
+    union {
+        rgc_pause pause;
+        rgc_collection_event collection;
+        rgc_cycle_event cycle;
+        rgc_slice_event slice;
+        rgc_regions_event regions;
+        rgc_warning_event warning;
+        rgc_end_event end;
+    };
+} rgc_event;
+
+/* A heap has one listener of each sort; NULL removes it. */
+RGC_API void rgc_on_pause(rgc_heap *heap, void (*listener)(const rgc_pause *, void *), void *context);
+RGC_API void rgc_on_event(rgc_heap *heap, void (*listener)(const rgc_event *, void *), void *context);
+
+RGC_API const char *rgc_pause_kind_name(rgc_pause_kind kind);
+RGC_API const char *rgc_cause_name(rgc_cause cause);
+RGC_API const char *rgc_phase_name(rgc_phase phase);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

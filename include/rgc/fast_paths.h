@@ -1,0 +1,231 @@
+/* The inline paths: allocation, barriers, roots and polls. Nothing declared first here is for programs to
+ * call, and all of it may change between versions.
+ *
+ * A heap lies inside one aligned window of 32 GiB, so a reference is bits 3 to 34 of an address, and zero is
+ * NULL. Define RGC_CHECKED to have every access checked for the mistakes that embedders make. */
+#ifndef RGC_FAST_PATHS_H
+#define RGC_FAST_PATHS_H
+
+#include "rgc/core.h"
+#include "rgc/values.h"
+
+#ifdef __cplusplus
+#pragma GCC system_header
+extern "C" {
+#endif
+
+/* The start of every rgc_thread. Its thread owns it while running, and the collector while it is stopped. */
+typedef struct {
+    uintptr_t top;   /* of the allocation buffer */
+    uintptr_t limit; /* memory is zero from top to here; any thread may set it to 0, which arms the poll */
+    uintptr_t window;
+    uintptr_t *root_top;
+    const uint32_t *inverted_sizes; /* by type: ~size, so that an unknown type never fits */
+    const uint8_t *region_flags;    /* by reference >> region_shift */
+    uint8_t region_shift;
+    bool marking;
+    rgc_tagging tagging;
+} rgc_fast_state;
+
+enum {
+    RGC_FAST_YOUNG = 1,  /* region flag: stores into it need no barrier, and stores of it are remembered */
+    RGC_FAST_CHOSEN = 2, /* region flag: stores of it are remembered */
+    RGC_FAST_TYPE_MASK = (1 << 20) - 1,
+    RGC_FAST_ROOT_IS_VALUE = 1,
+    RGC_FAST_EDGE_REF = 1,
+    RGC_FAST_EDGE_VALUE = 6
+};
+
+RGC_API void *rgc_slow_new(rgc_thread *t, rgc_type type, size_t length);
+RGC_API void rgc_slow_poll(rgc_thread *t);
+RGC_API void rgc_slow_log_overwritten(rgc_thread *t, uint32_t reference);
+RGC_API void rgc_slow_remember(rgc_thread *t, uintptr_t edge);
+
+typedef enum {
+    RGC_CHECK_CALL,  /* any call that needs a running thread */
+    RGC_CHECK_LOAD,  /* `place` is an rgc_ref */
+    RGC_CHECK_STORE, /* and `object` is about to be stored there */
+    RGC_CHECK_INIT,
+    RGC_CHECK_LOAD_VALUE, /* `place` is an rgc_tagged */
+    RGC_CHECK_STORE_VALUE,
+    RGC_CHECK_INIT_VALUE,
+    RGC_CHECK_ROOT, /* `place` is a local that holds `object` */
+    RGC_CHECK_LEAVE /* `place` is the frame */
+} rgc_check_kind;
+
+RGC_API void rgc_slow_check(rgc_thread *t, rgc_check_kind kind, const void *place, const void *object);
+
+#ifdef RGC_CHECKED
+#define RGC_CHECK(t, kind, place, object) rgc_slow_check(t, kind, place, object)
+#else
+#define RGC_CHECK(t, kind, place, object) ((void)(t))
+#endif
+
+#define RGC_FAST(t) ((rgc_fast_state *)(void *)(t))
+#define RGC_LIKELY(condition) __builtin_expect(!!(condition), 1)
+#define RGC_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+#define RGC_HELPER static inline __attribute__((always_inline, unused))
+
+RGC_HELPER uint32_t rgc_fast_reference(const void *address) {
+    return (uint32_t)((uintptr_t)address >> 3);
+}
+
+RGC_HELPER void *rgc_fast_value_object(const rgc_tagging *tagging, rgc_value value) {
+    return (value & tagging->tag_mask) == tagging->tag ? (void *)(uintptr_t)(value & tagging->address_mask)
+                                                       : NULL;
+}
+
+RGC_HELPER unsigned rgc_fast_flags(const rgc_fast_state *fast, uint32_t reference) {
+    return __atomic_load_n(&fast->region_flags[reference >> fast->region_shift], __ATOMIC_RELAXED);
+}
+
+RGC_HELPER bool rgc_fast_is_young(rgc_thread *t, const void *field) {
+    return rgc_fast_flags(RGC_FAST(t), rgc_fast_reference(field)) & RGC_FAST_YOUNG;
+}
+
+/* Both barriers, for a field of an old object. Young objects need neither: a pause traces them anyway, and
+ * no snapshot holds one. If the overwritten value was young, the field is remembered already. */
+RGC_HELPER void rgc_fast_barrier(rgc_thread *t, uintptr_t edge, uint32_t overwritten, uint32_t stored) {
+    const rgc_fast_state *fast = RGC_FAST(t);
+    if (RGC_UNLIKELY(fast->marking)) rgc_slow_log_overwritten(t, overwritten);
+    if ((rgc_fast_flags(fast, stored) & (RGC_FAST_YOUNG | RGC_FAST_CHOSEN)) &&
+        !(rgc_fast_flags(fast, overwritten) & RGC_FAST_YOUNG))
+        rgc_slow_remember(t, edge);
+}
+
+RGC_HELPER void rgc_fast_value_barrier(rgc_thread *t, rgc_tagged *field, rgc_value overwritten,
+                                       rgc_value stored) {
+    const rgc_tagging *tagging = &RGC_FAST(t)->tagging;
+    rgc_fast_barrier(t, (uintptr_t)field + RGC_FAST_EDGE_VALUE,
+                     rgc_fast_reference(rgc_fast_value_object(tagging, overwritten)),
+                     rgc_fast_reference(rgc_fast_value_object(tagging, stored)));
+}
+
+/* The one allocation body. `bytes` is a multiple of 8. */
+RGC_HELPER void *rgc_fast_new(rgc_thread *t, rgc_type type, size_t bytes, size_t length, bool has_length) {
+    RGC_CHECK(t, RGC_CHECK_CALL, NULL, NULL);
+    rgc_fast_state *fast = RGC_FAST(t);
+    uintptr_t top = fast->top;
+    if (RGC_UNLIKELY(length > UINT32_MAX || top + bytes > __atomic_load_n(&fast->limit, __ATOMIC_RELAXED)))
+        return rgc_slow_new(t, type, length);
+    fast->top = top + bytes;
+    uint32_t *object = (uint32_t *)top;
+    if (!object) __builtin_unreachable();
+    object[0] = type;
+    if (has_length) object[1] = (uint32_t)length;
+    return object;
+}
+
+RGC_INLINE rgc_type rgc_type_of(const void *object) {
+    return *(const uint32_t *)object & RGC_FAST_TYPE_MASK;
+}
+
+RGC_INLINE void *rgc_new(rgc_thread *t, rgc_type type) {
+    return rgc_fast_new(t, type, (uint32_t)~RGC_FAST(t)->inverted_sizes[type], 0, false);
+}
+
+RGC_INLINE rgc_refs *rgc_new_refs(rgc_thread *t, size_t length) {
+    return (rgc_refs *)rgc_fast_new(t, RGC_TYPE_REFS, (length * 4 + 15) & ~(size_t)7, length, true);
+}
+
+RGC_INLINE rgc_bytes *rgc_new_bytes(rgc_thread *t, size_t length) {
+    return (rgc_bytes *)rgc_fast_new(t, RGC_TYPE_BYTES, (length + 15) & ~(size_t)7, length, true);
+}
+
+RGC_INLINE rgc_values *rgc_new_values(rgc_thread *t, size_t length) {
+    return (rgc_values *)rgc_fast_new(t, RGC_TYPE_VALUES, length * 8 + 8, length, true);
+}
+
+RGC_INLINE void *rgc_load(rgc_thread *t, const rgc_ref *field) {
+    RGC_CHECK(t, RGC_CHECK_LOAD, field, NULL);
+    /* Acquire: pairs with the release in rgc_store, so that we see the object's contents. */
+    uint32_t reference = __atomic_load_n(&field->opaque, __ATOMIC_ACQUIRE);
+    if (!reference) return NULL;
+    void *object = (void *)(RGC_FAST(t)->window + (uintptr_t)reference * 8);
+    if (!object) __builtin_unreachable(); /* lets the caller's test for NULL merge with ours */
+    return object;
+}
+
+RGC_INLINE void rgc_store(rgc_thread *t, rgc_ref *field, void *value) {
+    RGC_CHECK(t, RGC_CHECK_STORE, field, value);
+    uint32_t stored = rgc_fast_reference(value);
+    if (!rgc_fast_is_young(t, field))
+        rgc_fast_barrier(t, (uintptr_t)field + RGC_FAST_EDGE_REF,
+                         __atomic_load_n(&field->opaque, __ATOMIC_RELAXED), stored);
+    __atomic_store_n(&field->opaque, stored, __ATOMIC_RELEASE);
+}
+
+/* No barrier at all: an object that is born old has all its fields remembered at birth. */
+RGC_INLINE void rgc_init(rgc_thread *t, rgc_ref *field, void *value) {
+    RGC_CHECK(t, RGC_CHECK_INIT, field, value);
+    field->opaque = rgc_fast_reference(value);
+}
+
+RGC_INLINE bool rgc_cas(rgc_thread *t, rgc_ref *field, void *expected, void *desired) {
+    RGC_CHECK(t, RGC_CHECK_STORE, field, desired);
+    uint32_t overwritten = rgc_fast_reference(expected), stored = rgc_fast_reference(desired);
+    if (!__atomic_compare_exchange_n(&field->opaque, &overwritten, stored, false, __ATOMIC_SEQ_CST,
+                                     __ATOMIC_SEQ_CST))
+        return false;
+    if (!rgc_fast_is_young(t, field))
+        rgc_fast_barrier(t, (uintptr_t)field + RGC_FAST_EDGE_REF, overwritten, stored);
+    return true;
+}
+
+RGC_INLINE rgc_value rgc_load_value(rgc_thread *t, const rgc_tagged *field) {
+    RGC_CHECK(t, RGC_CHECK_LOAD_VALUE, field, NULL);
+    return __atomic_load_n(&field->opaque, __ATOMIC_ACQUIRE);
+}
+
+RGC_INLINE void rgc_store_value(rgc_thread *t, rgc_tagged *field, rgc_value value) {
+    RGC_CHECK(t, RGC_CHECK_STORE_VALUE, field, rgc_fast_value_object(&RGC_FAST(t)->tagging, value));
+    if (!rgc_fast_is_young(t, field))
+        rgc_fast_value_barrier(t, field, __atomic_load_n(&field->opaque, __ATOMIC_RELAXED), value);
+    __atomic_store_n(&field->opaque, value, __ATOMIC_RELEASE);
+}
+
+RGC_INLINE void rgc_init_value(rgc_thread *t, rgc_tagged *field, rgc_value value) {
+    RGC_CHECK(t, RGC_CHECK_INIT_VALUE, field, rgc_fast_value_object(&RGC_FAST(t)->tagging, value));
+    field->opaque = value;
+}
+
+RGC_INLINE bool rgc_cas_value(rgc_thread *t, rgc_tagged *field, rgc_value expected, rgc_value desired) {
+    RGC_CHECK(t, RGC_CHECK_STORE_VALUE, field, rgc_fast_value_object(&RGC_FAST(t)->tagging, desired));
+    if (!__atomic_compare_exchange_n(&field->opaque, &expected, desired, false, __ATOMIC_SEQ_CST,
+                                     __ATOMIC_SEQ_CST))
+        return false;
+    if (!rgc_fast_is_young(t, field)) rgc_fast_value_barrier(t, field, expected, desired);
+    return true;
+}
+
+RGC_INLINE rgc_frame rgc_frame_enter(rgc_thread *t) {
+    RGC_CHECK(t, RGC_CHECK_CALL, NULL, NULL);
+    rgc_frame frame = {(size_t)RGC_FAST(t)->root_top};
+    return frame;
+}
+
+RGC_INLINE void rgc_root(rgc_thread *t, void *address_of_local) {
+    RGC_CHECK(t, RGC_CHECK_ROOT, address_of_local, *(void **)address_of_local);
+    *RGC_FAST(t)->root_top++ = (uintptr_t)address_of_local;
+}
+
+RGC_INLINE void rgc_root_value(rgc_thread *t, rgc_value *local) {
+    RGC_CHECK(t, RGC_CHECK_ROOT, local, rgc_fast_value_object(&RGC_FAST(t)->tagging, *local));
+    *RGC_FAST(t)->root_top++ = (uintptr_t)local + RGC_FAST_ROOT_IS_VALUE;
+}
+
+RGC_INLINE void rgc_frame_leave(rgc_thread *t, rgc_frame frame) {
+    RGC_CHECK(t, RGC_CHECK_LEAVE, (const void *)frame.opaque, NULL);
+    RGC_FAST(t)->root_top = (uintptr_t *)frame.opaque;
+}
+
+RGC_INLINE void rgc_poll(rgc_thread *t) {
+    RGC_CHECK(t, RGC_CHECK_CALL, NULL, NULL);
+    if (RGC_UNLIKELY(__atomic_load_n(&RGC_FAST(t)->limit, __ATOMIC_RELAXED) == 0)) rgc_slow_poll(t);
+}
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,44 @@
+/* Replacing one of the collector's decisions, for experiments. */
+#ifndef RGC_POLICY_H
+#define RGC_POLICY_H
+
+#include "rgc/core.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* An old region that a mixed pause could take. */
+typedef struct {
+    size_t index;
+    size_t live_bytes, garbage_bytes;
+    uint64_t born;         /* the number of collections before it became old */
+    uint64_t predicted_ns; /* to evacuate it */
+} rgc_candidate;
+
+/* The heap at the end of a young or mixed pause. */
+typedef struct {
+    size_t limit_bytes, old_bytes, live_bytes;
+    size_t eden_bytes, survived_bytes; /* of that pause */
+    uint64_t pause_ns, goal_ns;
+} rgc_situation;
+
+/* Each hook gets the built-in policy's answer as `proposed`, and may be NULL. Hooks run inside pauses or on
+ * the collector's threads, one at a time, and may not call the library. */
+typedef struct {
+    /* Mixed pauses take the highest rank first. */
+    double (*rank_region)(const rgc_candidate *region, double proposed, void *context);
+    size_t (*eden_bytes)(const rgc_situation *heap, size_t proposed, void *context);
+    bool (*start_marking)(const rgc_situation *heap, bool proposed, void *context);
+    unsigned (*tenuring_threshold)(const rgc_situation *heap, unsigned proposed, void *context);
+    void *context;
+} rgc_policy;
+
+/* Before the first thread attaches. The policy is copied. */
+RGC_API bool rgc_policy_set(rgc_heap *heap, const rgc_policy *policy);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
