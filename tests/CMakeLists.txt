@@ -1,0 +1,40 @@
+# Each *_test.c here is one cmocka program. It links rgc_testing: the library with its internals visible,
+# assertions on and faults that can be injected.
+find_library(RGC_CMOCKA_LIBRARY cmocka REQUIRED)
+
+# Generous, as it only ends a test that hangs.
+set(rgc_test_timeout 300)
+
+add_library(rgc_testing STATIC ${rgc_sources})
+target_compile_definitions(rgc_testing PUBLIC RGC_TESTING)
+target_compile_options(rgc_testing PUBLIC -UNDEBUG)
+target_include_directories(rgc_testing PUBLIC ${PROJECT_SOURCE_DIR}/include ${RGC_URCU_INCLUDE_DIR})
+target_link_libraries(rgc_testing PUBLIC ${rgc_dependencies})
+
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
+if(support_sources)
+    add_library(rgc_test_support STATIC ${support_sources})
+    target_link_libraries(rgc_test_support PUBLIC rgc_testing ${RGC_CMOCKA_LIBRARY} ${CMAKE_DL_LIBS})
+else()
+    add_library(rgc_test_support INTERFACE)
+    target_link_libraries(rgc_test_support INTERFACE rgc_testing ${RGC_CMOCKA_LIBRARY} ${CMAKE_DL_LIBS})
+endif()
+
+file(GLOB test_sources CONFIGURE_DEPENDS *_test.c)
+foreach(source IN LISTS test_sources)
+    get_filename_component(name ${source} NAME_WE)
+    add_executable(${name} ${source})
+    target_link_libraries(${name} PRIVATE rgc_test_support)
+    target_compile_definitions(${name} PRIVATE RGC_TESTS_DIR="${CMAKE_CURRENT_SOURCE_DIR}"
+                                               RGC_SHARED_LIBRARY="$<TARGET_FILE:rgc_shared>")
+    add_dependencies(${name} rgc_shared)
+    set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+    add_test(NAME ${name} COMMAND ${name})
+    set_tests_properties(${name} PROPERTIES TIMEOUT ${rgc_test_timeout} LABELS unit)
+endforeach()
+
+file(GLOB folder_lists CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(list IN LISTS folder_lists)
+    get_filename_component(folder ${list} DIRECTORY)
+    add_subdirectory(${folder})
+endforeach()
