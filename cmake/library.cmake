@@ -38,8 +38,7 @@ target_link_options(rgc_shared PRIVATE LINKER:-Bsymbolic-functions)
 
 foreach(library rgc_static rgc_shared)
     set_target_properties(${library} PROPERTIES OUTPUT_NAME rgc LINKER_LANGUAGE C)
-    target_include_directories(${library} INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
-                                                    $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+    target_include_directories(${library} INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
     target_link_libraries(${library} PRIVATE ${rgc_dependencies} INTERFACE Threads::Threads)
 endforeach()
 

@@ -10,6 +10,8 @@ target_compile_definitions(rgc_testing PUBLIC RGC_TESTING)
 target_compile_options(rgc_testing PUBLIC -UNDEBUG)
 target_include_directories(rgc_testing PUBLIC ${PROJECT_SOURCE_DIR}/include ${RGC_URCU_INCLUDE_DIR})
 target_link_libraries(rgc_testing PUBLIC ${rgc_dependencies})
+# Linters and editors see each source once, in this build, which has the most code.
+set_target_properties(rgc_objects PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
 if(support_sources)
@@ -32,6 +34,13 @@ foreach(source IN LISTS test_sources)
     add_test(NAME ${name} COMMAND ${name})
     set_tests_properties(${name} PROPERTIES TIMEOUT ${rgc_test_timeout} LABELS unit)
 endforeach()
+
+# For install/installed.sh. Only a plain build is one that users could compile against.
+if(rgc_plain_build)
+    set(rgc_installed_environment SOURCE_DIR=${PROJECT_SOURCE_DIR} BUILD_DIR=${PROJECT_BINARY_DIR}
+        INSTALL_LIBDIR=${CMAKE_INSTALL_LIBDIR} VERSION=${PROJECT_VERSION}
+        CC=${CMAKE_C_COMPILER} CXX=${CMAKE_CXX_COMPILER})
+endif()
 
 file(GLOB folder_lists CONFIGURE_DEPENDS */CMakeLists.txt)
 foreach(list IN LISTS folder_lists)
