@@ -1,0 +1,93 @@
+#include "base/memory.h"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "base/basics.h"
+#include "base/inject.h"
+
+#if __has_include(<sanitizer/asan_interface.h>)
+#include <sanitizer/asan_interface.h>
+#else
+#define ASAN_POISON_MEMORY_REGION(start, bytes) ((void)(start), (void)(bytes))
+#define ASAN_UNPOISON_MEMORY_REGION(start, bytes) ((void)(start), (void)(bytes))
+#endif
+
+static size_t page_bytes(void) {
+    return (size_t)getpagesize();
+}
+
+static char *map(size_t bytes, int protection) {
+    void *start = mmap(NULL, bytes, protection, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    return start == MAP_FAILED ? NULL : start;
+}
+
+/* Maps `slack` bytes too many, and trims them from around the first place that fits. */
+static void *reserve_with_slack(size_t bytes, size_t alignment, size_t window_bytes, size_t slack) {
+    char *mapped = map(bytes + slack, PROT_NONE);
+    if (!mapped) return NULL;
+    uintptr_t start = align_up((uintptr_t)mapped, alignment), window_end = align_up(start, window_bytes);
+    if (start + bytes > window_end) start = window_end + alignment;
+    size_t before = start - (uintptr_t)mapped;
+    if (before > slack) {
+        munmap(mapped, bytes + slack);
+        return NULL;
+    }
+    if (before) munmap(mapped, before);
+    if (before < slack) munmap(mapped + before + bytes, slack - before);
+    return mapped + before;
+}
+
+void *memory_reserve_in_window(size_t bytes, size_t alignment, size_t window_bytes) {
+    void *start = reserve_with_slack(bytes, alignment, window_bytes, alignment);
+    return start ? start : reserve_with_slack(bytes, alignment, window_bytes, bytes + 2 * alignment);
+}
+
+bool memory_commit(void *start, size_t bytes) {
+    return !injected(INJECT_COMMIT_FAILURE) && mprotect(start, bytes, PROT_READ | PROT_WRITE) == 0;
+}
+
+void *memory_map_table(size_t bytes) {
+    bytes = align_up(bytes, page_bytes());
+    char *start = map(bytes + page_bytes(), PROT_NONE);
+    if (start && memory_commit(start, bytes)) {
+        madvise(start, bytes, MADV_NOHUGEPAGE); /* a sparsely used table would cost megabytes */
+        return start;
+    }
+    memory_unmap_table(start, bytes);
+    return NULL;
+}
+
+void memory_unmap_table(void *start, size_t bytes) {
+    memory_unmap(start, align_up(bytes, page_bytes()) + page_bytes());
+}
+
+void memory_unmap(void *start, size_t bytes) {
+    if (start) munmap(start, bytes);
+}
+
+static void advise_pages_inside(void *start, size_t bytes, int advice) {
+    uintptr_t from = align_up((uintptr_t)start, page_bytes()),
+              to = align_down((uintptr_t)start + bytes, page_bytes());
+    if (from < to) madvise((void *)from, to - from, advice);
+}
+
+void memory_prefer_huge_pages(void *start, size_t bytes) {
+    advise_pages_inside(start, bytes, MADV_HUGEPAGE);
+}
+
+void memory_touch(void *start, size_t bytes) {
+    advise_pages_inside(start, bytes, MADV_POPULATE_WRITE);
+}
+
+void memory_discard(void *start, size_t bytes) {
+    advise_pages_inside(start, bytes, MADV_DONTNEED);
+}
+
+void memory_poison(void *start, size_t bytes) {
+    ASAN_POISON_MEMORY_REGION(start, bytes);
+}
+
+void memory_unpoison(void *start, size_t bytes) {
+    ASAN_UNPOISON_MEMORY_REGION(start, bytes);
+}

@@ -1,0 +1,100 @@
+#include "base/packets.h"
+
+#include "base/annotations.h"
+#include "base/inject.h"
+
+/* More hold the caller longer; fewer take longer to give back a peak. */
+enum { PACKETS_FREED_AT_ONCE = 64 };
+
+static packet *take_spare(packet_store *store, size_t keep) {
+    spin_acquire(&store->lock);
+    packet *taken = store->spare_count > keep ? store->spare : NULL;
+    if (taken) store->spare = taken->next, store->spare_count--;
+    spin_release(&store->lock);
+    return taken;
+}
+
+packet *packet_take(packet_store *store) {
+    if (injected(INJECT_METADATA_FAILURE)) return NULL;
+    packet *taken = take_spare(store, 0);
+    if (!taken) taken = metadata_allocate(store->meta, sizeof *taken);
+    if (taken) taken->next = NULL, taken->count = 0;
+    return taken;
+}
+
+void packets_return(packet_store *store, packet *chain) {
+    if (!chain) return;
+    packet *last = chain;
+    size_t count = 1;
+    for (; last->next; last = last->next) count++;
+    spin_acquire(&store->lock);
+    last->next = store->spare;
+    store->spare = chain;
+    store->spare_count += count;
+    spin_release(&store->lock);
+}
+
+bool packets_trim(packet_store *store, size_t keep) {
+    for (int freed = 0; freed < PACKETS_FREED_AT_ONCE; freed++) {
+        packet *spare = take_spare(store, keep);
+        if (!spare) return false;
+        metadata_free(store->meta, spare, sizeof *spare);
+    }
+    return true;
+}
+
+bool chain_grow(packet **chain, packet_store *store) {
+    packet *fresh = packet_take(store);
+    if (!fresh) return false;
+    fresh->next = *chain;
+    *chain = fresh;
+    return true;
+}
+
+void chain_join(packet **chain, packet *other) {
+    if (!other) return;
+    packet *last = other;
+    while (*chain && last->next) last = last->next;
+    if (*chain) last->next = *chain;
+    *chain = other;
+}
+
+void queue_init(packet_queue *queue) {
+    *queue = (packet_queue){0};
+    __cds_wfcq_init(&queue->head, &queue->tail);
+}
+
+void queue_add(packet_queue *queue, packet *chain) {
+    for (packet *next; chain; chain = next) {
+        next = chain->next;
+        cds_wfcq_node_init(&chain->queued);
+        annotate_release(chain);
+        cds_wfcq_enqueue(__cds_wfcq_head_cast(&queue->head), &queue->tail, &chain->queued);
+    }
+}
+
+packet *queue_take(packet_queue *queue) {
+    struct cds_wfcq_node *node;
+    unsigned steps = 0;
+    spin_acquire(&queue->taking);
+    /* The blocking form would sleep for 10 ms, at a cancellation point. */
+    while ((node = __cds_wfcq_dequeue_nonblocking(__cds_wfcq_head_cast(&queue->head), &queue->tail)) ==
+           CDS_WFCQ_WOULDBLOCK)
+        spin_step(&steps);
+    spin_release(&queue->taking);
+    if (!node) return NULL;
+    packet *taken = CONTAINER_OF(node, packet, queued);
+    annotate_acquire(taken);
+    taken->next = NULL;
+    return taken;
+}
+
+packet *queue_take_all(packet_queue *queue) {
+    packet *chain = NULL;
+    for (packet *taken; (taken = queue_take(queue));) chain_join(&chain, taken);
+    return chain;
+}
+
+bool queue_is_empty(packet_queue *queue) {
+    return cds_wfcq_empty(__cds_wfcq_head_cast(&queue->head), &queue->tail);
+}

@@ -1,0 +1,66 @@
+/* Packets of words: the one currency of logs, queues and stolen work.
+ *
+ * Every operation that needs a new packet can fail, and each caller has a way to go on without one. */
+#pragma once
+
+#include <urcu/wfcqueue.h>
+
+#include "base/basics.h"
+#include "base/metadata.h"
+#include "base/threads.h"
+
+enum { PACKET_WORDS = 510 };
+
+typedef struct packet {
+    union {
+        struct packet *next;
+        struct cds_wfcq_node queued;
+    };
+    size_t count;
+    uintptr_t at[PACKET_WORDS];
+} packet;
+
+/* Keeps spare packets, so that a pause seldom calls the allocator. Any thread. */
+typedef struct {
+    spin_lock lock;
+    packet *spare;
+    size_t spare_count;
+    metadata *meta;
+} packet_store;
+
+packet *packet_take(packet_store *store);
+
+/* Takes back a whole chain, which may be NULL. */
+void packets_return(packet_store *store, packet *chain);
+
+/* Frees a few of the spare packets beyond `keep`, and says whether there are still more. */
+bool packets_trim(packet_store *store, size_t keep);
+
+/* A chain is a log that one thread owns; it appends to the first packet. */
+bool chain_grow(packet **chain, packet_store *store);
+void chain_join(packet **chain, packet *other);
+
+ALWAYS_INLINE bool chain_append(packet **chain, packet_store *store, uintptr_t word) {
+    if (UNLIKELY(!*chain || (*chain)->count == PACKET_WORDS) && !chain_grow(chain, store)) return false;
+    (*chain)->at[(*chain)->count++] = word;
+    return true;
+}
+
+static inline packet *chain_take(packet **chain) {
+    packet *taken = *chain;
+    *chain = NULL;
+    return taken;
+}
+
+/* Hands packets from thread to thread. Adding is wait-free, so a barrier never waits for a collector. */
+typedef struct {
+    struct __cds_wfcq_head head;
+    struct cds_wfcq_tail tail;
+    spin_lock taking;
+} packet_queue;
+
+void queue_init(packet_queue *queue);
+void queue_add(packet_queue *queue, packet *chain);
+packet *queue_take(packet_queue *queue);
+packet *queue_take_all(packet_queue *queue);
+bool queue_is_empty(packet_queue *queue);
