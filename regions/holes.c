@@ -1,0 +1,213 @@
+#include "regions/holes.h"
+
+#include <string.h>
+
+#include "base/error.h"
+#include "regions/marks.h"
+
+/* More find a fitting hole more often; fewer waste less time when none fits. */
+enum { REGIONS_SEARCHED = 4 };
+
+/* Below it each size has a class; above, each power of two. */
+enum { EXACT_BYTES = 256, EXACT_CLASSES = EXACT_BYTES / 8 };
+
+static size_t class_of(size_t bytes) {
+    return bytes < EXACT_BYTES ? bytes / 8
+                               : EXACT_CLASSES + (size_t)(63 - __builtin_clzll(bytes / EXACT_BYTES));
+}
+
+static size_t class_floor(size_t size_class) {
+    return size_class < EXACT_CLASSES ? size_class * 8 : (size_t)EXACT_BYTES << (size_class - EXACT_CLASSES);
+}
+
+static size_t first_class_with_room(size_t bytes) {
+    return class_of(bytes) + (class_floor(class_of(bytes)) < bytes);
+}
+
+static size_t block_bytes(const hole_lists *holes) {
+    return holes->allocator_count * sizeof(old_allocator) + CACHE_LINE;
+}
+
+bool holes_init(hole_lists *holes, space *heap, metadata *meta, unsigned workers) {
+    *holes = (hole_lists){.space = heap, .allocator_count = workers + 1};
+    holes->block = metadata_zeroed(meta, block_bytes(holes));
+    holes->allocators = (old_allocator *)align_up((uintptr_t)holes->block, CACHE_LINE);
+    return holes->block || fail("out of memory for the heap's metadata");
+}
+
+void holes_destroy(hole_lists *holes, metadata *meta) {
+    metadata_free(meta, holes->block, block_bytes(holes));
+}
+
+void hole_chain_add(reference *chain, char *start, char *end) {
+    fill_gap(start, end);
+    if (end - start < MIN_HOLE_BYTES) return;
+    header_of(start)[2] = *chain;
+    *chain = reference_to(start);
+}
+
+char *hole_chain_take(const space *heap, reference *chain, char **end) {
+    char *start = object_at(&heap->lens, *chain);
+    *chain = header_of(start)[2];
+    *end = start + sizeof(rgc_bytes) + length_of(start);
+    return start;
+}
+
+reference holes_from_marks(const space *heap, const region *swept, size_t min_bytes) {
+    reference chain = 0;
+    size_t end = word_index(heap, region_end(heap, swept));
+    for (size_t from = word_index(heap, marked_region_start(heap, swept)), to; from < end; from = to) {
+        from = bit_find(heap->marks, from, end, false);
+        to = bit_find(heap->marks, from, end, true);
+        if ((to - from) * 8 >= min_bytes)
+            hole_chain_add(&chain, word_address(heap, from), word_address(heap, to));
+        else
+            fill_gap(word_address(heap, from), word_address(heap, to));
+    }
+    return chain;
+}
+
+void holes_offer(hole_lists *holes, region *owner, reference chain) {
+    if (!chain) return;
+    size_t class_bytes[HOLE_CLASSES] = {0};
+    for (reference rest = chain; rest;) {
+        char *end, *start = hole_chain_take(holes->space, &rest, &end);
+        class_bytes[class_of((size_t)(end - start))] += (size_t)(end - start);
+    }
+    pthread_mutex_lock(&holes->space->lock);
+    for (size_t i = 0; i < HOLE_CLASSES; i++) holes->class_bytes[i] += class_bytes[i];
+    owner->holes = chain;
+    owner->next = holes->regions;
+    holes->regions = owner;
+    pthread_mutex_unlock(&holes->space->lock);
+}
+
+void holes_forget_all(hole_lists *holes) {
+    holes->regions = NULL;
+    memset(holes->class_bytes, 0, sizeof holes->class_bytes);
+    memset(holes->allocators, 0, holes->allocator_count * sizeof(old_allocator));
+}
+
+static size_t bytes_in_class(const hole_lists *holes, size_t size_class) {
+    size_t bytes = holes->class_bytes[size_class];
+    for (size_t i = 0; i < holes->allocator_count; i++)
+        bytes += LOAD_RELAXED(&holes->allocators[i].class_bytes[size_class]);
+    return bytes;
+}
+
+size_t holes_bytes(const hole_lists *holes, size_t min_bytes) {
+    size_t bytes = 0;
+    for (size_t i = first_class_with_room(min_bytes); i < HOLE_CLASSES; i++)
+        bytes += bytes_in_class(holes, i);
+    return bytes;
+}
+
+size_t holes_largest(const hole_lists *holes) {
+    size_t size_class = HOLE_CLASSES - 1;
+    while (size_class && !bytes_in_class(holes, size_class)) size_class--;
+    return class_floor(size_class);
+}
+
+static void put_in_bin(old_allocator *allocator, char *start, char *end) {
+    size_t bytes = (size_t)(end - start), size_class = class_of(bytes);
+    hole_chain_add(&allocator->bins[size_class], start, end);
+    if (bytes < MIN_HOLE_BYTES) return;
+    allocator->filled_classes |= UINT64_C(1) << size_class;
+    STORE_RELAXED(&allocator->class_bytes[size_class], allocator->class_bytes[size_class] + bytes);
+}
+
+static char *take_from_bin(const space *heap, old_allocator *allocator, size_t size_class, char **end) {
+    char *start = hole_chain_take(heap, &allocator->bins[size_class], end);
+    if (!allocator->bins[size_class]) allocator->filled_classes &= ~(UINT64_C(1) << size_class);
+    STORE_RELAXED(&allocator->class_bytes[size_class],
+                  allocator->class_bytes[size_class] - (size_t)(*end - start));
+    return start;
+}
+
+static void retire_hole(space *heap, old_allocator *allocator) {
+    if (!allocator->begin) return;
+    size_t used = (size_t)(allocator->top - allocator->begin);
+    if (flags_of(heap, allocator->begin) & REGION_SNAPSHOT && used)
+        mark_object(heap, allocator->begin, used, true);
+    ADD_RELAXED(&region_of(heap, allocator->begin)->used_bytes, (uint32_t)used);
+    allocator->unreported_bytes += used;
+    put_in_bin(allocator, allocator->top, allocator->end);
+    allocator->begin = allocator->top = allocator->end = NULL;
+}
+
+/* Best fit, to within a class. */
+static bool use_own_hole(const space *heap, old_allocator *allocator, size_t bytes, unsigned avoid) {
+    size_t first = first_class_with_room(bytes);
+    for (uint64_t classes; (classes = allocator->filled_classes >> first);) {
+        char *end, *start = take_from_bin(heap, allocator, first + (size_t)__builtin_ctzll(classes), &end);
+        if (flags_of(heap, start) & avoid) continue;
+        allocator->begin = allocator->top = start;
+        allocator->end = end;
+        return true;
+    }
+    return false;
+}
+
+static bool take_offered_holes(hole_lists *holes, old_allocator *allocator, unsigned avoid) {
+    space *heap = holes->space;
+    pthread_mutex_lock(&heap->lock);
+    region *owner = holes->regions;
+    bool taken = owner && !(region_flags(heap, owner) & avoid);
+    if (taken) holes->regions = owner->next;
+    pthread_mutex_unlock(&heap->lock);
+    if (!taken) return false;
+
+    size_t class_bytes[HOLE_CLASSES] = {0};
+    while (owner->holes) {
+        char *end, *start = hole_chain_take(heap, &owner->holes, &end);
+        class_bytes[class_of((size_t)(end - start))] += (size_t)(end - start);
+        put_in_bin(allocator, start, end);
+    }
+    pthread_mutex_lock(&heap->lock);
+    for (size_t i = 0; i < HOLE_CLASSES; i++) holes->class_bytes[i] -= class_bytes[i];
+    pthread_mutex_unlock(&heap->lock);
+    return true;
+}
+
+static bool use_fresh_region(space *heap, old_allocator *allocator) {
+    pthread_mutex_lock(&heap->lock);
+    region *fresh = space_take_region(heap);
+    if (fresh) space_make_old(heap, fresh);
+    pthread_mutex_unlock(&heap->lock);
+    if (!fresh) return false;
+    fresh->next = allocator->fresh;
+    allocator->fresh = fresh;
+    allocator->begin = allocator->top = region_start(heap, fresh);
+    allocator->end = region_end(heap, fresh);
+    return true;
+}
+
+bool old_allocator_refill(hole_lists *holes, old_allocator *allocator, size_t bytes, unsigned avoid) {
+    space *heap = holes->space;
+    retire_hole(heap, allocator);
+    for (size_t searched = 0; !use_own_hole(heap, allocator, bytes, avoid); searched++) {
+        if (searched == REGIONS_SEARCHED && use_fresh_region(heap, allocator)) return true;
+        if (!take_offered_holes(holes, allocator, avoid)) return use_fresh_region(heap, allocator);
+    }
+    return true;
+}
+
+void old_allocator_finish(hole_lists *holes, old_allocator *allocator) {
+    retire_hole(holes->space, allocator);
+    ADD_RELAXED(&holes->space->old_bytes, allocator->unreported_bytes);
+    allocator->unreported_bytes = 0;
+    allocator->fresh = NULL;
+}
+
+void old_allocator_abandon(hole_lists *holes, old_allocator *allocator) {
+    space *heap = holes->space;
+    region *fresh = allocator->fresh;
+    old_allocator_finish(holes, allocator);
+    if (!fresh) return;
+    /* Its bins hold the ends of the fresh regions. The other holes in them wait for the next sweep. */
+    *allocator = (old_allocator){0};
+    for (region *next; fresh; fresh = next) {
+        next = fresh->next;
+        space_release(heap, fresh);
+    }
+}

@@ -1,0 +1,20 @@
+/* Large objects, which get a run of regions to themselves.
+ *
+ * Invariant (complete): a region gets its flags only once the object is zeroed and has its header. Until
+ * then it is reserved: no walk enters it and no compaction moves it, so zeroing can happen in a safe region.
+ */
+#pragma once
+
+#include "regions/holes.h"
+#include "regions/young.h"
+
+/* NULL when no run is free, or eden would be left with fewer than spare_regions. Takes the space's lock. */
+char *large_reserve(space *heap, size_t bytes, size_t spare_regions);
+void large_zero(const space *heap, char *object, size_t bytes);
+void large_publish(young_generation *young, char *object, size_t bytes, bool born_old);
+
+/* For a reservation whose thread is gone. */
+void large_cancel(space *heap, char *object, size_t bytes);
+
+/* Lets promotions fill the rest of the last region of a large object that is now old. */
+void large_offer_rest(hole_lists *holes, region *of);

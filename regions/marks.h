@@ -1,0 +1,62 @@
+/* The mark bitmap: one bit for every word of every marked object.
+ *
+ * So the live bytes of a region are a count of bits, its holes are the runs of zeros, and neither needs an
+ * object to be read; dead objects are never read at all. A region that lies wholly inside one object has no
+ * bits set, only `marked_spanning`. Outside a collection the bitmap is clear. */
+#pragma once
+
+#include "base/bits.h"
+#include "regions/space.h"
+
+static inline size_t word_index(const space *heap, const void *address) {
+    return (size_t)((const char *)address - heap->start) / 8;
+}
+
+static inline char *word_address(const space *heap, size_t index) {
+    return heap->start + index * 8;
+}
+
+/* Sequentially consistent, like the marking of a shared object, for the sake of REGION_WATCHED. */
+static inline bool is_marked(const space *heap, const void *object) {
+    size_t index = word_index(heap, object);
+    return __atomic_load_n(&heap->marks[index / 64], __ATOMIC_SEQ_CST) >> (index % 64) & 1;
+}
+
+/* Whether the current marking, once complete, lets the object live. */
+static inline bool survives_marking(const space *heap, reference to) {
+    return !(flags_at(&heap->lens, to) & REGION_SNAPSHOT) || is_marked(heap, object_at(&heap->lens, to));
+}
+
+ALWAYS_INLINE void mark_bits(uint64_t *word, uint64_t bits, bool shared) {
+    if (shared)
+        __atomic_fetch_or(word, bits, __ATOMIC_SEQ_CST);
+    else
+        *word |= bits;
+}
+
+void mark_across_blocks(space *heap, char *object, size_t bytes, bool shared);
+
+/* Two threads may mark the same object at once; nothing is counted, so no harm comes of it. */
+ALWAYS_INLINE void mark_object(space *heap, char *object, size_t bytes, bool shared) {
+    size_t index = word_index(heap, object), end_bit = index % 64 + bytes / 8;
+    if (LIKELY(end_bit <= 64))
+        mark_bits(&heap->marks[index / 64], bit_span(index % 64, end_bit), shared);
+    else
+        mark_across_blocks(heap, object, bytes, shared);
+}
+
+/* For a tracer with no room to note the object: whoever rescans its region will find it. */
+void mark_for_rescan(space *heap, char *object);
+
+/* The rest needs every marker to have left. */
+
+/* The first address in the region that no object from an earlier one covers. */
+char *marked_region_start(const space *heap, const region *of);
+
+/* The first marked object from `from` on, which is not inside one, or `end`. */
+ALWAYS_INLINE char *next_marked(const space *heap, const char *from, const char *end) {
+    return word_address(heap, bit_find(heap->marks, word_index(heap, from), word_index(heap, end), true));
+}
+
+size_t marked_bytes(const space *heap, const region *of);
+void marks_clear(space *heap, region *of);

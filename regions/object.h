@@ -1,0 +1,110 @@
+/* The layout of objects, and the edges through which tracing sees their fields. */
+#pragma once
+
+#include "regions/types.h"
+
+/* Bits 3 to 34 of an object's address; 0 is NULL. */
+typedef uint32_t reference;
+
+typedef uint32_t __attribute__((may_alias)) half_word;
+typedef uint64_t __attribute__((may_alias)) heap_word;
+
+/* The header, from the low bits up: type (20), age (4), and two bits that exist only inside a pause. */
+enum { AGE_SHIFT = 20 };
+#define HEADER_AGE ((uint32_t)RGC_MAX_AGE << AGE_SHIFT)
+#define HEADER_KEPT (UINT32_C(1) << 30)      /* survives in place */
+#define HEADER_FORWARDED (UINT32_C(1) << 31) /* the next four bytes are the reference to its copy */
+
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ && sizeof(void *) == 8,
+               "the header must be the low half of an object's first word");
+
+static inline reference reference_to(const void *address) {
+    return rgc_fast_reference(address);
+}
+
+static inline half_word *header_of(const void *object) {
+    return (half_word *)object;
+}
+
+static inline uint32_t length_of(const void *object) {
+    return header_of(object)[1];
+}
+
+static inline const type_entry *type_of(const type_table *types, const void *object) {
+    return &types->entries[LOAD_RELAXED(header_of(object)) & RGC_FAST_TYPE_MASK];
+}
+
+/* Without a tail, the length may be any value. */
+static inline size_t size_with_length(const type_entry *type, size_t length) {
+    return align_up(type->fixed_bytes + length * type->element_bytes, 8);
+}
+
+static inline size_t object_bytes(const type_entry *type, const void *object) {
+    return size_with_length(type, type->tail ? length_of(object) : 0);
+}
+
+/* Makes a gap look like an object, so that a walk can step over it. */
+static inline void fill_gap(char *start, const char *end) {
+    if (start < end) *(heap_word *)start = TYPE_FILLER | (uint64_t)(end - start - 8) << 32;
+}
+
+/* An edge is the address of a place that may hold a reference, with its kind in the low bits. */
+typedef uintptr_t edge;
+
+enum {
+    EDGE_REF = RGC_FAST_EDGE_REF,    /* an rgc_ref */
+    EDGE_POINTER = 2,                /* a root variable */
+    EDGE_VALUE = RGC_FAST_EDGE_VALUE /* a tagged value, in an object or as a root */
+};
+
+static inline bool edge_is_ref(edge at) {
+    return (at & 3) == EDGE_REF;
+}
+
+static inline void *edge_place(edge at) {
+    return (void *)(edge_is_ref(at) ? at - EDGE_REF : at & ~(edge)7);
+}
+
+static inline edge ref_edge(const void *field) {
+    return (edge)field + EDGE_REF;
+}
+
+static inline uint64_t edge_load(edge at) {
+    return edge_is_ref(at) ? LOAD_RELAXED((half_word *)edge_place(at))
+                           : LOAD_RELAXED((heap_word *)edge_place(at));
+}
+
+typedef void edge_visitor(void *context, edge at);
+
+ALWAYS_INLINE void visit_fixed_fields(const type_entry *type, const char *object, edge_visitor *visit,
+                                      void *context) {
+    if (LIKELY(type->plain)) {
+        for (uint64_t mask = type->ref_mask; mask; mask &= mask - 1)
+            visit(context, ref_edge(object + sizeof(rgc_ref) * (size_t)__builtin_ctzll(mask)));
+        return;
+    }
+    const type_details *details = type->details;
+    for (size_t i = 0; i < details->ref_count + details->value_count; i++)
+        visit(context, (edge)object + details->offsets[i] + (i < details->ref_count ? EDGE_REF : EDGE_VALUE));
+}
+
+/* How many elements of the tail may hold references. */
+static inline size_t traced_length(const type_entry *type, const void *object) {
+    return type->tail >= RGC_TAIL_REFS ? length_of(object) : 0;
+}
+
+ALWAYS_INLINE void visit_elements(const type_entry *type, const char *object, size_t from, size_t to,
+                                  edge_visitor *visit, void *context) {
+    const char *tail = object + type->fixed_bytes;
+    if (type->tail == RGC_TAIL_REFS)
+        for (size_t i = from; i < to; i++) visit(context, ref_edge(tail + i * sizeof(rgc_ref)));
+    else
+        for (size_t i = from; i < to; i++) visit(context, (edge)tail + i * sizeof(rgc_tagged) + EDGE_VALUE);
+}
+
+/* Weak fields included. */
+ALWAYS_INLINE void visit_fields(const type_entry *type, const char *object, edge_visitor *visit,
+                                void *context) {
+    visit_fixed_fields(type, object, visit, context);
+    if (!type->plain) visit_elements(type, object, 0, traced_length(type, object), visit, context);
+}

@@ -1,0 +1,208 @@
+/* The object space: one reservation, cut into equal regions, with its side tables.
+ *
+ * Only running threads take the lock, and never across a safepoint, so a pause finds it free. */
+#pragma once
+
+#include "base/config.h"
+#include "base/list.h"
+#include "base/threads.h"
+#include "regions/object.h"
+
+#define WINDOW_BYTES (32 * GIB)
+#define MAX_OBJECT_BYTES (16 * GIB)
+
+/* The bytes that one word of the mark bitmap covers, and likewise one card. */
+enum { BLOCK_BYTES = 512 };
+
+/* One byte a region, which barriers and tracers test. Outside pauses it is changed atomically. */
+enum {
+    REGION_YOUNG = RGC_FAST_YOUNG,
+    REGION_CHOSEN = RGC_FAST_CHOSEN, /* for a mixed pause; it has a remembered set */
+    REGION_OLD = 4,
+    REGION_FROM = 8,        /* this pause is evacuating it */
+    REGION_SNAPSHOT = 16,   /* old when marking began, so the bitmap says what lives in it */
+    REGION_WATCHED = 32,    /* an ephemeron waits for a key in it to be marked */
+    REGION_UNSCANNED = 64,  /* its references to chosen regions are not remembered yet */
+    REGION_OVERFLOWED = 128 /* holds objects that were reached, but did not fit on a stack */
+};
+
+/* A region that is neither free, young nor old is reserved for a large object that is being zeroed. */
+typedef struct region {
+    struct region *next;   /* among the young regions, or those with holes */
+    char *large;           /* the large object for which it was taken, while that lives */
+    char *marked_spanning; /* the marked object that begins in an earlier region and reaches into it */
+    uint32_t used_bytes;
+    uint32_t born; /* the number of collections before it became old */
+    bool is_survivor;
+    bool has_kept;       /* objects that survive this pause in place */
+    bool resident;       /* counted as committed */
+    bool dirty;          /* may hold bytes other than zero */
+    uint8_t incarnation; /* changes when a mixed pause evacuates it */
+    reference holes;     /* see holes.h */
+    char *compact_from;  /* see compact.c; NULL once its objects have moved */
+
+    spin_lock anchors_lock; /* see anchors.h */
+    uint32_t anchor_count, pinned_count, bucket_count;
+    list_node anchors;
+    struct anchor **buckets;
+
+    spin_lock remset_lock; /* see remsets.h */
+    uint32_t remset_count, remset_capacity;
+    uintptr_t *remset;
+} region;
+
+/* What turns a reference into its object, flags and type. Hot loops keep a copy in registers. */
+typedef struct {
+    uintptr_t window;
+    uint8_t *flags; /* covers the whole window, so that NULL has none */
+    size_t shift;
+    const type_entry *types;
+} lens;
+
+typedef struct {
+    lens lens;
+    char *start;
+    size_t region_bytes, region_count;
+    rgc_tagging tagging;
+    type_table types;
+
+    region *regions;
+    uint8_t *flags;        /* those of `lens`, by the index of the region */
+    uint8_t *live_percent; /* as last marked */
+    uint64_t *marks;       /* see marks.h */
+    uint8_t *cards;        /* see cards.h */
+    uint32_t *offsets;     /* one a block, for compaction */
+    void *tables;
+    size_t tables_bytes;
+
+    _Alignas(CACHE_LINE) pthread_mutex_t lock;
+    uint64_t *free_bits;
+    size_t lowest_free;  /* no lower region is free */
+    size_t next_in_turn; /* with `verify`, regions are used in turn, so that stale pointers stay stale */
+    bool verify;
+    uint32_t collections;
+    /* Written under the lock or in a pause, and read without. */
+    size_t accessible; /* the regions below it can be read and written; it never falls */
+    size_t free_count, resident_count, resident_free_count, large_count;
+    size_t old_count, old_bytes; /* atomic */
+} space;
+
+bool space_init(space *heap, const heap_config *config, metadata *meta);
+void space_destroy(space *heap);
+
+/* With the lock held, or alone in a pause. Both give NULL when there is no room or no memory. The regions
+ * have no flags yet. Single regions come from the bottom and runs from the top, to keep them apart. */
+region *space_take_region(space *heap);
+region *space_take_run(space *heap, size_t count);
+
+/* Takes a given free region below `accessible`. */
+void space_take_this(space *heap, region *taken);
+void space_release(space *heap, region *released);
+
+void space_make_old(space *heap, region *promoted);
+void space_set_used(space *heap, region *old, size_t used_bytes);
+
+/* Takes the lock. Commits memory if fewer than `regions` free ones are, and returns what the caller should
+ * touch, so that a pause takes no page fault. */
+size_t space_commit_ahead(space *heap, size_t regions, char **start);
+
+/* Takes the lock. Gives one free stretch back to the system, unless only keep_bytes are committed. */
+bool space_shrink(space *heap, size_t keep_bytes);
+
+size_t space_table_bytes(const space *heap);
+
+ALWAYS_INLINE char *object_at(const lens *view, reference to) {
+    return (char *)(view->window + (uintptr_t)to * 8);
+}
+
+ALWAYS_INLINE unsigned flags_at(const lens *view, reference to) {
+    return LOAD_RELAXED(&view->flags[to >> view->shift]);
+}
+
+static inline unsigned flags_of(const space *heap, const void *address) {
+    return flags_at(&heap->lens, reference_to(address));
+}
+
+static inline size_t index_of(const space *heap, const region *of) {
+    return (size_t)(of - heap->regions);
+}
+
+static inline unsigned region_flags(const space *heap, const region *of) {
+    return LOAD_RELAXED(&heap->flags[index_of(heap, of)]);
+}
+
+static inline void region_flags_add(space *heap, const region *of, unsigned flags) {
+    __atomic_fetch_or(&heap->flags[index_of(heap, of)], (uint8_t)flags, __ATOMIC_SEQ_CST);
+}
+
+/* Returns those of them that were set. */
+static inline unsigned region_flags_remove(space *heap, const region *of, unsigned flags) {
+    return __atomic_fetch_and(&heap->flags[index_of(heap, of)], (uint8_t)~flags, __ATOMIC_SEQ_CST) & flags;
+}
+
+static inline void region_flags_set(space *heap, const region *of, unsigned flags) {
+    STORE_RELAXED(&heap->flags[index_of(heap, of)], (uint8_t)flags);
+}
+
+/* Shares out the regions that have any of the flags among threads. The cursor starts at 0. */
+region *space_claim_next(space *heap, size_t *cursor, unsigned flags);
+
+/* In a pause: gives the flags `added` to every region that has one of `having` and none of `lacking`, and
+ * returns their number. */
+size_t space_flag_all(space *heap, unsigned having, unsigned lacking, unsigned added);
+
+static inline region *region_of(const space *heap, const void *address) {
+    return &heap->regions[(size_t)((const char *)address - heap->start) >> (heap->lens.shift + 3)];
+}
+
+static inline char *region_start(const space *heap, const region *of) {
+    return heap->start + index_of(heap, of) * heap->region_bytes;
+}
+
+static inline char *region_end(const space *heap, const region *of) {
+    return region_start(heap, of) + heap->region_bytes;
+}
+
+static inline size_t space_bytes(const space *heap) {
+    return heap->region_count * heap->region_bytes;
+}
+
+static inline size_t space_free_bytes(const space *heap) {
+    return LOAD_RELAXED(&heap->free_count) * heap->region_bytes;
+}
+
+static inline bool space_contains(const space *heap, const void *address) {
+    return (uintptr_t)address - (uintptr_t)heap->start < space_bytes(heap);
+}
+
+static inline size_t size_of(const space *heap, const void *object) {
+    return object_bytes(type_of(&heap->types, object), object);
+}
+
+/* A larger object gets regions of its own, and no young pause copies it. */
+static inline bool is_large(const space *heap, size_t bytes) {
+    return bytes > heap->region_bytes / 2;
+}
+
+/* What the bits loaded from an edge refer to. Roots and values may also point outside the heap. */
+ALWAYS_INLINE reference edge_decode(const space *heap, edge at, uint64_t bits) {
+    if (edge_is_ref(at)) return (reference)bits;
+    void *object = (at & 7) == EDGE_VALUE ? rgc_fast_value_object(&heap->tagging, bits) : (void *)bits;
+    return space_contains(heap, object) ? reference_to(object) : 0;
+}
+
+ALWAYS_INLINE reference edge_target(const space *heap, edge at) {
+    return edge_decode(heap, at, edge_load(at));
+}
+
+/* In a pause: makes an edge that held `bits` refer to `to`. */
+ALWAYS_INLINE void edge_update(edge at, uint64_t bits, reference to) {
+    if (edge_is_ref(at)) {
+        STORE_RELAXED((half_word *)edge_place(at), to);
+        return;
+    }
+    uint64_t moved = (bits & ~(WINDOW_BYTES - 8)) | (uint64_t)to << 3;
+    /* A thread that is cancelled in a safe region reuses its stack before it detaches. */
+    __atomic_compare_exchange_n((heap_word *)edge_place(at), &bits, moved, false, __ATOMIC_RELAXED,
+                                __ATOMIC_RELAXED);
+}

@@ -1,0 +1,80 @@
+/* The type table: what the collector knows of each type.
+ *
+ * The table is reserved whole and never moves, so it is read without locks. An entry is written before its
+ * number is handed out, and changes again only when no object of the type is left to be read. */
+#pragma once
+
+#include <pthread.h>
+
+#include "base/basics.h"
+#include "base/metadata.h"
+
+#define MAX_TYPES ((size_t)RGC_FAST_TYPE_MASK + 1)
+#define MAX_FIXED_BYTES ((size_t)1 << 30)
+
+/* Fills the gaps between objects. */
+enum { TYPE_FILLER = RGC_TYPE_TYPE_OBJECT + 1, FIRST_USER_TYPE };
+
+typedef struct {
+    rgc_header header;
+    rgc_ref referent; /* weak */
+    rgc_ref queue, next_in_queue;
+    uint32_t strength;
+    uint64_t last_used; /* of a soft one: the heap's allocated bytes at the time */
+} reference_object;
+
+typedef struct {
+    rgc_header header;
+    rgc_ref key; /* weak, and where a reference has its referent */
+    rgc_ref value;
+} ephemeron_object;
+
+typedef struct {
+    rgc_header header;
+    rgc_ref first, last;
+} queue_object;
+
+typedef struct {
+    rgc_header header;
+    rgc_ref types; /* chained by rgc_type_object.sibling */
+} loader_object;
+
+/* What tracing seldom needs. */
+typedef struct {
+    const char *name;
+    size_t bytes; /* of this block */
+    uint32_t ref_count, value_count;
+    const uint32_t *object; /* where the reference to the rgc_type_object is kept; NULL if none */
+    uint32_t offsets[];     /* those of the references, then those of the values; each part ascending */
+} type_details;
+
+typedef struct {
+    uint64_t ref_mask; /* bit n: a reference at offset 4n; complete only if `plain` */
+    uint32_t fixed_bytes;
+    uint8_t element_bytes; /* 0 without a tail */
+    uint8_t tail;          /* an rgc_tail */
+    bool plain;            /* ref_mask is all that tracing needs to know */
+    type_details *details; /* NULL for a free number */
+    size_t next_free;
+} type_entry;
+
+typedef struct {
+    type_entry *entries;
+    uint32_t *inverted_sizes; /* for rgc_new */
+    pthread_mutex_t lock;
+    size_t count; /* atomic: every number in use is lower */
+    size_t first_free;
+    size_t bytes, limit_bytes; /* the metaspace; `bytes` is atomic */
+    metadata *meta;
+} type_table;
+
+bool types_init(type_table *types, metadata *meta, size_t limit_bytes);
+void types_destroy(type_table *types);
+
+/* 0 with an error; `out_of_room` then says whether unloading could help. `object`, if not NULL, becomes the
+ * entry's, and instances keep what it refers to alive. */
+rgc_type types_define(type_table *types, const rgc_shape *shape, const uint32_t *object, bool *out_of_room);
+void types_unload(type_table *types, rgc_type type);
+
+/* NULL unless the number names a type. */
+const type_entry *types_find(const type_table *types, rgc_type type);

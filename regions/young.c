@@ -1,0 +1,96 @@
+#include "regions/young.h"
+
+#include "regions/holes.h"
+
+void young_add_region(young_generation *young, region *added) {
+    added->next = young->regions;
+    young->regions = added;
+    young->region_count++;
+    young->survivor_count += added->is_survivor;
+    region_flags_set(young->space, added, REGION_YOUNG);
+}
+
+bool eden_has_room(const young_generation *young) {
+    return LOAD_RELAXED(&young->space->free_count) > young->reserve_regions;
+}
+
+static bool move_on(young_generation *young) {
+    space *heap = young->space;
+    region *fresh = young->gaps || !eden_has_room(young) ? NULL : space_take_region(heap);
+    if (!young->gaps && !fresh) return false;
+    fill_gap(young->top, young->end);
+    if (fresh) {
+        young_add_region(young, fresh);
+        young->top = region_start(heap, fresh);
+        young->end = region_end(heap, fresh);
+    } else {
+        young->top = hole_chain_take(heap, &young->gaps, &young->end);
+    }
+    return true;
+}
+
+char *eden_take(young_generation *young, size_t min_bytes, size_t *bytes) {
+    pthread_mutex_lock(&young->space->lock);
+    /* An empty eden takes any small object, however low its limit. */
+    size_t allowed =
+        MAX(minus_or_zero(young->eden_limit, young->eden_bytes), young->eden_bytes ? 0 : min_bytes);
+    bool room = allowed >= min_bytes;
+    while (room && (size_t)(young->end - young->top) < min_bytes) room = move_on(young);
+    char *taken = room ? young->top : NULL;
+    if (taken) {
+        *bytes = align_down(MIN(MIN(*bytes, allowed), (size_t)(young->end - young->top)), 8);
+        young->top += *bytes;
+        region_of(young->space, taken)->used_bytes += (uint32_t)*bytes;
+        STORE_RELAXED(&young->eden_bytes, young->eden_bytes + *bytes);
+        STORE_RELAXED(&young->allocated_bytes, young->allocated_bytes + *bytes);
+    }
+    pthread_mutex_unlock(&young->space->lock);
+    return taken;
+}
+
+void young_give_back(young_generation *young, tlab *buffer, const rgc_fast_state *fast) {
+    if (!buffer->end) return;
+    pthread_mutex_lock(&young->space->lock);
+    char *top = (char *)fast->top;
+    size_t unused = (size_t)(buffer->end - top);
+    if (unused && buffer->end == young->top &&
+        region_of(young->space, top) == region_of(young->space, young->end - 1)) {
+        young->top = buffer->end = top;
+        region_of(young->space, top)->used_bytes -= (uint32_t)unused;
+        STORE_RELAXED(&young->eden_bytes, young->eden_bytes - unused);
+        STORE_RELAXED(&young->allocated_bytes, young->allocated_bytes - unused);
+    }
+    pthread_mutex_unlock(&young->space->lock);
+}
+
+void young_count_born_old(young_generation *young, size_t bytes) {
+    pthread_mutex_lock(&young->space->lock);
+    STORE_RELAXED(&young->allocated_bytes, young->allocated_bytes + bytes);
+    pthread_mutex_unlock(&young->space->lock);
+}
+
+void eden_close(young_generation *young, size_t unused_bytes) {
+    fill_gap(young->top, young->end);
+    STORE_RELAXED(&young->eden_bytes, young->eden_bytes - unused_bytes);
+    STORE_RELAXED(&young->allocated_bytes, young->allocated_bytes - unused_bytes);
+}
+
+region *young_take_all(young_generation *young) {
+    region *all = young->regions;
+    young->regions = NULL;
+    young->region_count = young->survivor_count = 0;
+    young->top = young->end = NULL;
+    young->gaps = 0;
+    STORE_RELAXED(&young->eden_bytes, 0);
+    STORE_RELAXED(&young->survivor_bytes, 0);
+    return all;
+}
+
+size_t tlab_retire(tlab *buffer, rgc_fast_state *fast) {
+    if (!buffer->end) return 0;
+    size_t unused = (size_t)(buffer->end - (char *)fast->top);
+    fill_gap((char *)fast->top, buffer->end);
+    buffer->zeroed = buffer->end = NULL;
+    fast->top = NO_BUFFER;
+    return unused;
+}
