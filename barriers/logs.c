@@ -1,0 +1,49 @@
+#include "barriers/logs.h"
+
+#include "barriers/cards.h"
+#include "regions/marks.h"
+
+void logs_init(barrier_logs *logs, space *heap, packet_store *store) {
+    *logs = (barrier_logs){.space = heap, .store = store};
+    queue_init(&logs->slots);
+    queue_init(&logs->cards);
+    queue_init(&logs->overwritten);
+}
+
+bool logs_add_debt(barrier_logs *logs, size_t slots) {
+    return ADD_RELAXED(&logs->debt, slots) <= logs->debt_limit;
+}
+
+bool log_to_new_packet(barrier_logs *logs, packet **own, packet_queue *queue, uintptr_t entry,
+                       size_t slots_each) {
+    bool in_time = !*own || logs_add_debt(logs, PACKET_WORDS * slots_each);
+    queue_add(queue, chain_take(own));
+    if (chain_append(own, logs->store, entry)) return in_time;
+    STORE_RELAXED(&logs->lost, true);
+    return logs_add_debt(logs, logs->debt_limit + 1);
+}
+
+void log_overwritten(barrier_logs *logs, thread_logs *own, reference overwritten) {
+    /* Anything else is newer than the snapshot, and may move before a marker gets to the entry. */
+    if (!(flags_at(&logs->space->lens, overwritten) & REGION_SNAPSHOT)) return;
+    if (own->overwritten && own->overwritten->count == PACKET_WORDS)
+        queue_add(&logs->overwritten, chain_take(&own->overwritten));
+    if (!chain_append(&own->overwritten, logs->store, overwritten))
+        mark_for_rescan(logs->space, object_at(&logs->space->lens, overwritten));
+}
+
+void logs_hand_in(barrier_logs *logs, thread_logs *own) {
+    if (own->slots) logs_add_debt(logs, own->slots->count);
+    queue_add(&logs->slots, chain_take(&own->slots));
+    queue_add(&logs->cards, chain_take(&own->cards));
+    queue_add(&logs->overwritten, chain_take(&own->overwritten));
+}
+
+void logs_forget_slots(barrier_logs *logs) {
+    packet *cards = queue_take_all(&logs->cards);
+    cards_clean(logs->space, cards);
+    packets_return(logs->store, cards);
+    packets_return(logs->store, queue_take_all(&logs->slots));
+    logs->lost = false;
+    STORE_RELAXED(&logs->debt, 0);
+}

@@ -1,0 +1,64 @@
+/* What the barriers record between pauses.
+ *
+ * Invariant (snapshot): whatever was reachable at initial mark is marked, or is reachable from an unmarked
+ * object that a marker holds, or from an entry of the log of overwritten references.
+ *
+ * Invariant (remembered): every field of an old object that refers to a young one is in the log of slots or
+ * on a dirty card, unless `lost` is set. One that refers into a chosen region is there too, or in that
+ * region's remembered set, or in the work that is left to rebuild it.
+ *
+ * A thread fills packets of its own, and hands them over when they are full. A barrier neither pauses nor
+ * fails. */
+#pragma once
+
+#include "base/packets.h"
+#include "regions/space.h"
+
+typedef struct {
+    packet *slots, *cards, *overwritten;
+} thread_logs;
+
+typedef struct {
+    space *space;
+    packet_store *store;
+    packet_queue slots;       /* of edges */
+    packet_queue cards;       /* see cards.h */
+    packet_queue overwritten; /* of references */
+    bool
+        lost; /* atomic: a slot could not be logged, so the next pause cannot trace the young objects alone */
+
+    /* The work that the next young pause has been given, counted in slots, and how much it can take. */
+    _Alignas(CACHE_LINE) size_t debt; /* atomic */
+    size_t debt_limit;
+} barrier_logs;
+
+void logs_init(barrier_logs *logs, space *heap, packet_store *store);
+
+/* These return false when the next pause is overdue, and the caller should arm its poll. */
+bool logs_add_debt(barrier_logs *logs, size_t slots);
+bool log_to_new_packet(barrier_logs *logs, packet **own, packet_queue *queue, uintptr_t entry,
+                       size_t slots_each);
+
+ALWAYS_INLINE bool log_entry(barrier_logs *logs, packet **own, packet_queue *queue, uintptr_t entry,
+                             size_t slots_each) {
+    if (UNLIKELY(!*own || (*own)->count == PACKET_WORDS))
+        return log_to_new_packet(logs, own, queue, entry, slots_each);
+    (*own)->at[(*own)->count++] = entry;
+    return true;
+}
+
+ALWAYS_INLINE bool log_slot(barrier_logs *logs, thread_logs *own, edge slot) {
+    return log_entry(logs, &own->slots, &logs->slots, slot, 1);
+}
+
+void log_overwritten(barrier_logs *logs, thread_logs *own, reference overwritten);
+
+static inline bool logs_want_pause(const barrier_logs *logs) {
+    return LOAD_RELAXED(&logs->debt) > logs->debt_limit;
+}
+
+/* When the thread stops or leaves. */
+void logs_hand_in(barrier_logs *logs, thread_logs *own);
+
+/* In a pause that leaves no young object and no chosen region. */
+void logs_forget_slots(barrier_logs *logs);

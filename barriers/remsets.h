@@ -1,0 +1,50 @@
+/* Remembered sets: for each chosen region, the old fields that refer into it.
+ *
+ * Any running thread adds to them; a mixed pause reads them. A region whose set cannot grow is no longer
+ * chosen, which is always safe. */
+#pragma once
+
+#include "base/packets.h"
+#include "regions/space.h"
+
+typedef struct {
+    space *space;
+    metadata *meta;
+    size_t max_entries;      /* of one set */
+    size_t bytes, max_bytes; /* of all; `bytes` is atomic */
+
+    /* The work that is left before the sets are complete. */
+    packet_queue unsorted_slots, unsorted_cards;
+    size_t unscanned_count, scan_cursor; /* atomic; of the regions with REGION_UNSCANNED */
+} remembered_sets;
+
+void remsets_init(remembered_sets *sets, space *heap, metadata *meta);
+
+/* Adds the field to the set of its target's region, if that is chosen and is not its own. */
+void remsets_add(remembered_sets *sets, edge field, reference target);
+
+ALWAYS_INLINE void remsets_consider(void *context, edge field) {
+    remembered_sets *sets = context;
+    reference target = edge_target(sets->space, field);
+    if (flags_at(&sets->space->lens, target) & REGION_CHOSEN) remsets_add(sets, field, target);
+}
+
+/* An entry names the incarnation of the field's region. Once that region has been evacuated the entry is
+ * stale: its address may hold anything. Gives 0 then. */
+enum { INCARNATION_SHIFT = 56 };
+
+static inline edge remset_entry_edge(const space *heap, uintptr_t entry) {
+    edge field = entry & (((uintptr_t)1 << INCARNATION_SHIFT) - 1);
+    return region_of(heap, (void *)field)->incarnation == entry >> INCARNATION_SHIFT ? field : 0;
+}
+
+/* The region is no longer chosen. */
+void remsets_drop(remembered_sets *sets, region *chosen);
+
+/* In a pause: a region has become old without any barrier having seen its fields. */
+void remsets_scan_later(remembered_sets *sets, region *promoted);
+
+bool remsets_are_complete(remembered_sets *sets);
+
+/* In a pause, once no region is chosen. */
+void remsets_forget_work(remembered_sets *sets, packet_store *store);
