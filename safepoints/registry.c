@@ -1,0 +1,88 @@
+#include "safepoints/registry.h"
+
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "base/memory.h"
+
+/* More make attaching cheaper when many threads come and go; fewer hold less memory. */
+enum { SPARE_RECORDS = 8 };
+
+/* So deep that the calling thread's own stack overflows first. */
+static size_t root_stack_bytes(void) {
+    /* Only address space is spent, so allow for variables that are rooted twice, and for coroutines. */
+    enum { LEAST = 64 << 20, ROOTS_PER_WORD = 2 };
+    size_t stack_bytes = 0;
+    struct rlimit limit;
+    pthread_attr_t attributes;
+    if (gettid() == getpid()) { /* for which pthread_getattr_np would read /proc */
+        if (getrlimit(RLIMIT_STACK, &limit) == 0) stack_bytes = MIN(limit.rlim_cur, 4 * GIB);
+    } else if (pthread_getattr_np(pthread_self(), &attributes) == 0) {
+        pthread_attr_getstacksize(&attributes, &stack_bytes);
+        pthread_attr_destroy(&attributes);
+    }
+    return MAX(LEAST, stack_bytes * ROOTS_PER_WORD);
+}
+
+static rgc_thread *take_spare(world *all, size_t bytes) {
+    if (!all->spare_count || thread_of(all->spare_threads.next)->mapped_bytes < bytes) return NULL;
+    rgc_thread *spare = thread_of(all->spare_threads.next);
+    list_remove(&spare->link);
+    all->spare_count--;
+    return spare;
+}
+
+static void fill_in(rgc_thread *t, world *all, size_t mapped_bytes, bool is_background) {
+    const space *heap = all->space;
+    *t = (rgc_thread){.fast = {.top = NO_BUFFER,
+                               .window = heap->lens.window,
+                               .root_top = (uintptr_t *)(t + 1),
+                               .inverted_sizes = heap->types.inverted_sizes,
+                               .region_flags = heap->lens.flags,
+                               .region_shift = (uint8_t)heap->lens.shift,
+                               .marking = all->marking,
+                               .tagging = heap->tagging},
+                      .world = all,
+                      .id = thread_id(),
+                      .is_background = is_background,
+                      .root_base = (uintptr_t *)(t + 1),
+                      .mapped_bytes = mapped_bytes};
+}
+
+rgc_thread *registry_add(world *all, bool is_background) {
+    size_t bytes = is_background ? 64 * KIB : root_stack_bytes();
+    pthread_mutex_lock(&all->registry);
+    rgc_thread *t = is_background ? NULL : take_spare(all, bytes);
+    if (t)
+        bytes = t->mapped_bytes;
+    else
+        t = memory_map_table(bytes);
+    if (t) {
+        fill_in(t, all, bytes, is_background);
+        list_append(&all->threads, &t->link);
+        STORE_RELAXED(&all->thread_count, all->thread_count + 1);
+    }
+    pthread_mutex_unlock(&all->registry);
+    return t;
+}
+
+void registry_remove_stopped(world *all, rgc_thread *t) {
+    list_remove(&t->link);
+    STORE_RELAXED(&all->thread_count, all->thread_count - 1);
+    if (all->spare_count < SPARE_RECORDS && !t->is_background) {
+        list_append(&all->spare_threads, &t->link);
+        all->spare_count++;
+    } else {
+        memory_unmap_table(t, t->mapped_bytes);
+    }
+}
+
+void registry_remove(world *all, rgc_thread *t) {
+    pthread_mutex_lock(&all->registry);
+    registry_remove_stopped(all, t);
+    pthread_mutex_unlock(&all->registry);
+}
+
+void registry_destroy(world *all) {
+    LIST_EACH(link, &all->spare_threads) memory_unmap_table(thread_of(link), thread_of(link)->mapped_bytes);
+}

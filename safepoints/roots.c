@@ -1,0 +1,163 @@
+#include "safepoints/roots.h"
+
+/* More cost less to share out; fewer spread better over the workers. */
+enum { ROOTS_PER_JOB = 512 };
+
+enum { MIN_GLOBALS = 16, GLOBALS_PER_LINE = CACHE_LINE / sizeof(void *) };
+
+void roots_init(root_set *roots, metadata *meta) {
+    *roots = (root_set){.meta = meta};
+    list_init(&roots->ranges);
+    list_init(&roots->parked_ranges);
+    list_init(&roots->settled_ranges);
+}
+
+void roots_destroy(root_set *roots) {
+    metadata_free(roots->meta, roots->globals, roots->global_capacity * sizeof(uintptr_t));
+}
+
+/* Variables that share a cache line stay together, so that a scan of the table loads each line once. */
+static size_t home_of(const root_set *roots, uintptr_t variable) {
+    size_t line = mix64(variable / CACHE_LINE), within = variable / sizeof(void *) % GLOBALS_PER_LINE;
+    return (line + within) & (roots->global_capacity - 1);
+}
+
+static size_t after(const root_set *roots, size_t index) {
+    return (index + 1) & (roots->global_capacity - 1);
+}
+
+static void insert(root_set *roots, uintptr_t variable) {
+    size_t index = home_of(roots, variable);
+    while (roots->globals[index]) index = after(roots, index);
+    roots->globals[index] = variable;
+}
+
+static bool resize(root_set *roots, size_t capacity) {
+    uintptr_t *old = roots->globals, *table = metadata_zeroed(roots->meta, capacity * sizeof *table);
+    if (!table) return false;
+    size_t old_capacity = roots->global_capacity;
+    roots->globals = table;
+    roots->global_capacity = capacity;
+    for (size_t i = 0; i < old_capacity; i++)
+        if (old[i]) insert(roots, old[i]);
+    metadata_free(roots->meta, old, old_capacity * sizeof *old);
+    return true;
+}
+
+bool roots_add_global(root_set *roots, void *variable) {
+    spin_acquire(&roots->lock);
+    bool room = roots->global_count < roots->global_capacity / 2 ||
+                resize(roots, MAX(MIN_GLOBALS, roots->global_capacity * 2));
+    if (room) insert(roots, (uintptr_t)variable), roots->global_count++;
+    spin_release(&roots->lock);
+    return room;
+}
+
+/* Moves up each later entry that a search could no longer reach. */
+static void remove_at(root_set *roots, size_t gap) {
+    size_t mask = roots->global_capacity - 1;
+    for (size_t index = after(roots, gap); roots->globals[index]; index = after(roots, index)) {
+        if (((index - home_of(roots, roots->globals[index])) & mask) < ((index - gap) & mask)) continue;
+        roots->globals[gap] = roots->globals[index];
+        gap = index;
+    }
+    roots->globals[gap] = 0;
+    if (--roots->global_count < roots->global_capacity / 8 && roots->global_capacity > MIN_GLOBALS)
+        resize(roots, roots->global_capacity / 2);
+}
+
+bool roots_remove_global(root_set *roots, void *variable) {
+    spin_acquire(&roots->lock);
+    bool found = false;
+    if (roots->global_count) {
+        size_t index = home_of(roots, (uintptr_t)variable);
+        while (roots->globals[index] && roots->globals[index] != (uintptr_t)variable)
+            index = after(roots, index);
+        found = roots->globals[index] != 0;
+        if (found) remove_at(roots, index);
+    }
+    spin_release(&roots->lock);
+    return found;
+}
+
+_Static_assert(sizeof(list_node) <= sizeof((rgc_range *)0)->opaque, "a range carries its own link");
+
+static rgc_range *range_of(list_node *link) {
+    return CONTAINER_OF(link, rgc_range, opaque);
+}
+
+void roots_move_range(root_set *roots, rgc_range *range, bool is_new, list_node *to) {
+    list_node *link = (list_node *)range->opaque;
+    spin_acquire(&roots->lock);
+    if (!is_new) list_remove(link);
+    if (to) list_append(to, link);
+    spin_release(&roots->lock);
+}
+
+static bool holds_young(const space *heap, const rgc_range *range) {
+    for (const rgc_value *value = range->begin; value < range->end; value++)
+        if (flags_at(&heap->lens, edge_target(heap, (edge)value + EDGE_VALUE)) & REGION_YOUNG) return true;
+    return false;
+}
+
+void roots_settle_ranges(root_set *roots, const space *heap, bool young_is_empty) {
+    if (young_is_empty) list_move_all(&roots->settled_ranges, &roots->parked_ranges);
+    LIST_EACH(link, &roots->parked_ranges) {
+        if (!holds_young(heap, range_of(link)))
+            roots_move_range(roots, range_of(link), false, &roots->settled_ranges);
+    }
+}
+
+typedef struct {
+    job_tickets *tickets;
+    root_visitor *visit;
+    void *context;
+} visit_plan;
+
+/* Locals and globals are listed by address; the words of a range are the roots themselves. */
+static void visit_words(const visit_plan *plan, root_kind kind, const uintptr_t *words, size_t count) {
+    for (size_t from = 0; from < count; from += ROOTS_PER_JOB) {
+        if (!next_job_is_mine(plan->tickets)) continue;
+        edge edges[ROOTS_PER_JOB];
+        size_t found = 0;
+        for (size_t i = from; i < MIN(count, from + ROOTS_PER_JOB); i++) {
+            uintptr_t root = kind == ROOT_RANGE ? (uintptr_t)&words[i] + RGC_FAST_ROOT_IS_VALUE : words[i];
+            edges[found] = root & RGC_FAST_ROOT_IS_VALUE ? root - RGC_FAST_ROOT_IS_VALUE + EDGE_VALUE
+                                                         : root + EDGE_POINTER;
+            found += root != 0;
+            if (kind == ROOT_GLOBAL && root) __builtin_prefetch((void *)root);
+        }
+        plan->visit(plan->context, kind, edges, found);
+    }
+}
+
+static size_t range_length(list_node *link) {
+    return (size_t)(range_of(link)->end - range_of(link)->begin);
+}
+
+static void visit_ranges(const visit_plan *plan, const list_node *ranges) {
+    LIST_EACH(link, ranges) visit_words(plan, ROOT_RANGE, range_of(link)->begin, range_length(link));
+}
+
+static size_t local_count(const rgc_thread *t) {
+    return (size_t)(t->fast.root_top - t->root_base);
+}
+
+void roots_visit(const root_set *roots, world *all, bool young_only, job_tickets *tickets,
+                 root_visitor *visit, void *context) {
+    visit_plan plan = {tickets, visit, context};
+    LIST_EACH(link, &all->threads)
+        visit_words(&plan, ROOT_LOCAL, thread_of(link)->root_base, local_count(thread_of(link)));
+    visit_words(&plan, ROOT_GLOBAL, roots->globals, roots->global_capacity);
+    visit_ranges(&plan, &roots->ranges);
+    visit_ranges(&plan, &roots->parked_ranges);
+    if (!young_only) visit_ranges(&plan, &roots->settled_ranges);
+}
+
+size_t roots_count(const root_set *roots, world *all) {
+    size_t count = roots->global_count;
+    LIST_EACH(link, &all->threads) count += local_count(thread_of(link));
+    LIST_EACH(link, &roots->ranges) count += range_length(link);
+    LIST_EACH(link, &roots->parked_ranges) count += range_length(link);
+    return count;
+}

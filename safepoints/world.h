@@ -1,0 +1,104 @@
+/* The attached threads, and how one of them stops all the others. No signals are used.
+ *
+ * Invariant (stopped): while the epoch is odd and world_stop has returned, no thread but the leader touches
+ * the heap as a mutator. A thread announces that it runs and then reads the epoch; the leader changes the
+ * epoch and then reads the threads' states. All four are sequentially consistent, so one sees the other.
+ * tests/models/safepoint.pml is a model of this file. */
+#pragma once
+
+#include "barriers/logs.h"
+#include "base/gang.h"
+#include "regions/young.h"
+#include "telemetry/telemetry.h"
+
+enum { THREAD_SAFE, THREAD_RUNNING };
+
+typedef struct {
+    _Alignas(CACHE_LINE) _Atomic uint32_t epoch;    /* odd from the request to stop until the release */
+    _Alignas(CACHE_LINE) _Atomic unsigned sleepers; /* on the epoch */
+    atomic_bool leader_sleeps;                      /* on the state of a thread */
+    atomic_bool abandoned;    /* the heap is being destroyed, so a stop gives up instead of waiting */
+    pthread_mutex_t registry; /* guards the rest; the leader holds it while all are stopped */
+    list_node threads;
+    size_t thread_count; /* also read without the lock */
+    bool marking;
+    list_node spare_threads; /* records kept for the next attach */
+    size_t spare_count;
+    unsigned cpus;
+    const space *space;
+    gang gang;
+    telemetry *telemetry;
+} world;
+
+/* A thread owns its record while it runs, and a pause's leader owns it otherwise. */
+struct rgc_thread {
+    rgc_fast_state fast;
+    thread_logs logs;
+    tlab tlab;
+    rgc_heap *heap;
+    world *world;
+    unsigned safe_depth; /* always the thread's own */
+    uint64_t allocations_since_stress;
+    int64_t assist_debt_ns;
+
+    _Atomic uint32_t state;
+    _Atomic uint32_t wakings; /* how often it has left a safe region */
+    list_node link;
+    uint32_t id;
+    bool is_background; /* the library's own */
+    uintptr_t *root_base;
+    size_t mapped_bytes; /* of this record and the stack of roots after it */
+    char *reserved;      /* the large object that it is about to make */
+    size_t reserved_bytes;
+
+    /* The runtime's. */
+    unsigned *outer_safe_depths; /* one for each nested attach */
+    size_t nesting, nesting_capacity;
+    rgc_thread *next_suspended; /* see fork.c */
+};
+
+static inline rgc_thread *thread_of(list_node *link) {
+    return CONTAINER_OF(link, rgc_thread, link);
+}
+
+void world_init(world *all, const space *heap, unsigned cpus, telemetry *events);
+
+void thread_enter_safe(rgc_thread *t);
+void thread_leave_safe(rgc_thread *t);
+
+static inline bool world_is_stopping(const world *all) {
+    return atomic_load(&all->epoch) & 1;
+}
+
+/* A safepoint: if a stop is requested, waits for its end, and works for it meanwhile. */
+void thread_yield(rgc_thread *t);
+
+/* Makes the thread's next allocation or poll take the slow path. */
+static inline void thread_arm_poll(rgc_thread *t) {
+    __atomic_store_n(&t->fast.limit, 0, __ATOMIC_SEQ_CST);
+}
+
+/* Sets the caller's own limit, which disarms its poll unless a stop is requested. */
+static inline void thread_set_limit(rgc_thread *t, uintptr_t limit) {
+    __atomic_store_n(&t->fast.limit, limit, __ATOMIC_SEQ_CST);
+    if (UNLIKELY(world_is_stopping(t->world))) thread_arm_poll(t);
+}
+
+/* Stops every thread but `self`, which runs, or is NULL; fills in when it began and who came last. False if
+ * another thread's stop came first, which is then over, or if the threads had not stopped by the deadline. */
+bool world_stop(world *all, rgc_thread *self, uint64_t deadline_ns, rgc_pause *pause);
+void world_release(world *all);
+
+/* While stopped. */
+void world_set_marking(world *all, bool marking);
+
+typedef struct {
+    unsigned running;
+    uint32_t wakings;
+} mutator_activity;
+
+/* From a safe region. */
+mutator_activity world_activity(world *all);
+
+/* In the child, while stopped: the threads that waited or worked are gone. */
+void world_after_fork(world *all);
