@@ -1,0 +1,38 @@
+/* Long arrays are traced in chunks, so that workers can share one and a slice can end inside one.
+ *
+ * A task on a work stack stands for 2^level neighbouring chunks. Its low bits tell it from any edge. */
+#pragma once
+
+#include "regions/object.h"
+
+enum { CHUNK_ELEMENTS = 256, TASK_TAG = 3 };
+
+static inline bool is_chunk_task(uintptr_t entry) {
+    return (entry & 3) == TASK_TAG;
+}
+
+static inline uintptr_t chunk_task(reference array, size_t first_chunk, size_t level) {
+    return (uintptr_t)array << 32 | first_chunk << 7 | level << 2 | TASK_TAG;
+}
+
+/* For an array of more than one chunk. */
+static inline uintptr_t whole_array_task(reference array, size_t length) {
+    return chunk_task(array, 0, (size_t)(64 - __builtin_clzll((length - 1) / CHUNK_ELEMENTS)));
+}
+
+static inline reference task_array(uintptr_t task) {
+    return (reference)(task >> 32);
+}
+
+/* Pushes the later halves of the task, the largest first, and visits its first chunk in `object`. */
+ALWAYS_INLINE void run_chunk_task(uintptr_t task, const type_entry *type, const char *object,
+                                  void (*push)(void *context, uintptr_t task), edge_visitor *visit,
+                                  void *context) {
+    size_t first = (uint32_t)task >> 7, length = length_of(object);
+    for (size_t level = task >> 2 & 31; level--;) {
+        size_t half = first + ((size_t)1 << level);
+        if (half * CHUNK_ELEMENTS < length) push(context, chunk_task(task_array(task), half, level));
+    }
+    visit_elements(type, object, first * CHUNK_ELEMENTS, MIN(length, (first + 1) * CHUNK_ELEMENTS), visit,
+                   context);
+}

@@ -1,0 +1,10 @@
+/* The full collection: mark everything, then slide it to the bottom of the heap. It needs no spare room, and
+ * it moves large objects too, so only pins can leave the free space in pieces. */
+#pragma once
+
+#include "tracing/parts.h"
+
+/* In a pause led by `t`, with no marking under way and no region chosen. Leaves every object old, and
+ * returns the live bytes. */
+size_t compact_heap(heap_parts *heap, rgc_thread *t, unsigned workers, uint64_t soft_cutoff,
+                    phase_clock *clock);

@@ -1,0 +1,143 @@
+#include "base/error.h"
+#include "base/memory.h"
+#include "tracing/evacuator.h"
+
+#include <string.h>
+
+enum { REMSET_ENTRIES_PER_JOB = 512 };
+
+bool evacuators_init(heap_parts *heap) {
+    heap->evacuators = memory_map_table(heap->config.workers * sizeof(evacuator));
+    return heap->evacuators || fail("out of memory for the heap's metadata");
+}
+
+void evacuators_destroy(heap_parts *heap) {
+    memory_unmap_table(heap->evacuators, heap->config.workers * sizeof(evacuator));
+}
+
+static evacuator *prepare_worker(evacuation *job, unsigned worker) {
+    evacuator *w = memset(&job->heap->evacuators[worker], 0, offsetof(evacuator, stack));
+    w->job = job;
+    w->heap = job->heap;
+    w->shared = job->plan->workers > 1;
+    w->undoable = job->plan->budget_ns != 0;
+    w->tenuring_threshold = job->plan->tenuring_threshold;
+    w->deadline_ns = NO_DEADLINE;
+    w->old = &job->heap->holes.allocators[worker];
+    w->stack.top = w->stack.bottom;
+    return w;
+}
+
+static void evacuate_roots(void *context, root_kind kind, const edge *edges, size_t count) {
+    (void)kind;
+    for (size_t i = 0; i < count; i++) evacuate_root(context, edges[i]);
+}
+
+static void evacuate_anchored(evacuator *w, job_tickets *tickets) {
+    EACH_FROM_REGION(from, w->job) {
+        if (!from->anchor_count || !next_job_is_mine(tickets)) continue;
+        LIST_EACH(link, &from->anchors) {
+            const anchor *held = anchor_of(link);
+            if (held->strength == ANCHOR_STRONG || held->strength == ANCHOR_SOFTLY_HELD)
+                evacuate_object(w, held->object);
+        }
+    }
+}
+
+static void evacuate_remembered(evacuator *w, job_tickets *tickets) {
+    const evacuation *job = w->job;
+    for (const packet *slots = job->slots; slots && evacuator_drain(w); slots = slots->next)
+        if (next_job_is_mine(tickets)) evacuate_slots(w, slots->at, slots->count, false);
+    for (const packet *cards = job->cards; cards; cards = cards->next) {
+        if (!next_job_is_mine(tickets)) continue;
+        for (size_t i = 0; i < cards->count && evacuator_drain(w); i++) evacuate_card(w, cards->at[i]);
+    }
+    for (const region *old = job->plan->old_regions; old; old = old->next)
+        for (size_t from = 0; from < old->remset_count && evacuator_drain(w); from += REMSET_ENTRIES_PER_JOB)
+            if (next_job_is_mine(tickets))
+                evacuate_slots(w, old->remset + from, MIN(REMSET_ENTRIES_PER_JOB, old->remset_count - from),
+                               true);
+}
+
+/* Undoing cannot make the roots cheaper, so where they are many, the budget grows with them. */
+static uint64_t deadline_after_roots(const evacuation *job, uint64_t roots_began_ns) {
+    if (!job->plan->budget_ns) return NO_DEADLINE;
+    uint64_t now = now_ns();
+    return MAX(job->start_ns + job->plan->budget_ns, now + 2 * (now - roots_began_ns));
+}
+
+static void work(void *context, unsigned worker) {
+    evacuation *job = context;
+    heap_parts *heap = job->heap;
+    evacuator *w = worker ? prepare_worker(job, worker) : &heap->evacuators[0];
+    if (worker && !pool_join(&job->pool)) return;
+    job_tickets tickets = {&job->tickets, 0, 0};
+
+    uint64_t began_ns = now_ns();
+    roots_visit(&heap->roots, &heap->world, !job->plan->old_regions, &tickets, evacuate_roots, w);
+    w->deadline_ns = deadline_after_roots(job, began_ns);
+    if (!worker) phase_ends(job->clock, RGC_PHASE_ROOTS);
+
+    if (heap->anchors.in_use) evacuate_anchored(w, &tickets);
+    evacuator_drain(w);
+    if (!worker) phase_ends(job->clock, RGC_PHASE_COPY);
+
+    evacuate_remembered(w, &tickets);
+    if (!worker) phase_ends(job->clock, RGC_PHASE_REMEMBERED);
+
+    while (evacuator_drain(w) && stack_steal_or_finish(&w->stack, &job->pool)) continue;
+}
+
+/* Pins come first, before any worker can copy their objects. */
+static void flag_regions_and_pins(evacuation *job, evacuator *leader) {
+    space *heap = &job->heap->space;
+    EACH_FROM_REGION(from, job) region_flags_set(heap, from, region_flags(heap, from) | REGION_FROM);
+    if (!job->heap->anchors.in_use) return;
+    EACH_FROM_REGION(from, job) {
+        if (!from->pinned_count) continue;
+        LIST_EACH(link, &from->anchors) {
+            if (anchor_of(link)->pinned) evacuate_pinned(leader, anchor_object(heap, anchor_of(link)));
+        }
+    }
+}
+
+evacuation_result evacuate(heap_parts *heap, rgc_thread *t, const evacuation_plan *plan, phase_clock *clock) {
+    evacuation job = {.heap = heap,
+                      .plan = plan,
+                      .leader = t,
+                      .start_ns = clock->since_ns,
+                      .clock = clock,
+                      .slots = queue_take_all(&heap->logs.slots),
+                      .cards = queue_take_all(&heap->logs.cards),
+                      .survivor_room = plan->survivor_bytes,
+                      .pool.store = &heap->packets};
+    evacuator *leader = prepare_worker(&job, 0);
+    pool_open(&job.pool);
+    flag_regions_and_pins(&job, leader);
+    phase_ends(clock, RGC_PHASE_PREPARE);
+
+    job.workers = parts_run_workers(heap, plan->workers, RGC_PHASE_COPY, work, &job);
+    leader->shared = false;
+    evacuation_result result = {.completed = evacuator_finish(leader), .workers = job.workers};
+    phase_ends(clock, RGC_PHASE_COPY);
+
+    result.completed = result.completed && evacuate_weakly_held(leader);
+    phase_ends(clock, RGC_PHASE_WEAK);
+
+    for (const evacuator *w = heap->evacuators; w < heap->evacuators + job.workers; w++) {
+        result.slots += w->slots_read;
+        result.old_copied_bytes += w->old_bytes;
+        for (size_t age = 0; age <= RGC_MAX_AGE; age++) {
+            size_t promoted = w->young_bytes[false][age], aged = w->young_bytes[true][age];
+            result.young_copied_bytes += promoted + aged;
+            result.recopied_bytes += age ? promoted + aged : 0;
+            result.promoted_bytes += promoted;
+            result.age_bytes[MIN(age + 1, RGC_MAX_AGE)] += aged;
+        }
+    }
+    if (result.completed)
+        evacuation_commit(&job, &result);
+    else
+        evacuation_undo(&job);
+    return result;
+}

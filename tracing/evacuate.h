@@ -1,0 +1,38 @@
+/* Evacuation: the work of a young or mixed pause.
+ *
+ * It copies what is reachable out of the young regions and some chosen old ones, depth first, so that an
+ * object and its children stay together. An object that is pinned or large, or that there is no room to
+ * copy, is kept in place.
+ *
+ * With a budget it is a transaction: if time runs out, everything is undone, and the caller promotes the
+ * young generation in place instead. So eden can be large, and a pause is still short when all of it lives.
+ */
+#pragma once
+
+#include "tracing/parts.h"
+
+typedef struct {
+    unsigned workers;
+    unsigned tenuring_threshold; /* objects of this age are promoted */
+    size_t survivor_bytes;       /* what does not fit is promoted too */
+    bool leaves_no_young;        /* not even pinned objects stay young */
+    uint64_t budget_ns;          /* 0 for none */
+    region *old_regions;         /* chosen ones, whose remembered sets are complete */
+} evacuation_plan;
+
+typedef struct {
+    bool completed; /* otherwise nothing has changed */
+    bool failed;    /* some objects were kept for want of room, and their regions are old now */
+    unsigned workers;
+    size_t slots;
+    size_t young_copied_bytes, old_copied_bytes;
+    size_t recopied_bytes; /* the part of young_copied_bytes that had survived before */
+    size_t promoted_bytes;
+    size_t age_bytes[RGC_MAX_AGE + 1]; /* of the young generation afterwards */
+} evacuation_result;
+
+bool evacuators_init(heap_parts *heap);
+void evacuators_destroy(heap_parts *heap);
+
+/* In a pause led by `t`, and not while the log is `lost`. */
+evacuation_result evacuate(heap_parts *heap, rgc_thread *t, const evacuation_plan *plan, phase_clock *clock);

@@ -1,0 +1,216 @@
+/* The two ends of an evacuation: freeing and relabelling its regions, or putting everything back. */
+#include "barriers/cards.h"
+#include "regions/large.h"
+#include "regions/marks.h"
+#include "tracing/evacuator.h"
+
+/* A young region with few pinned objects stays young, and eden fills its gaps; otherwise each pin would soon
+ * hold a region of its own. Every pause visits such objects, and the slots that refer to them, again;
+ * so their number is bounded. */
+enum { SPARSE_DIVISOR = 4, MAX_YOUNG_PIN_VISITS = 8192, MIN_EDEN_GAP_BYTES = 256 };
+
+#define EACH_WORKER(w, job)                                                                                  \
+    for (evacuator *w = (job)->heap->evacuators; w < (job)->heap->evacuators + (job)->workers; w++)
+
+typedef struct {
+    evacuation *job;
+    evacuation_result *result;
+    size_t pin_visits;
+} commit;
+
+static void add_survivors(young_generation *young, region *survivors) {
+    young_add_region(young, survivors);
+    STORE_RELAXED(&young->survivor_bytes, young->survivor_bytes + survivors->used_bytes);
+}
+
+static void settle_large(commit *c, region *first) {
+    heap_parts *heap = c->job->heap;
+    half_word *header = header_of(first->large);
+    size_t bytes = size_of(&heap->space, first->large), age = (*header & HEADER_AGE) >> AGE_SHIFT;
+    bool lives = *header & HEADER_KEPT;
+    bool stays_young = lives && age < c->job->plan->tenuring_threshold && bytes <= c->job->survivor_room;
+    *header = (*header & ~HEADER_KEPT) + ((uint32_t)stays_young << AGE_SHIFT);
+    if (stays_young) {
+        c->job->survivor_room -= bytes;
+        c->result->age_bytes[age + 1] += bytes;
+    } else if (lives) {
+        c->result->promoted_bytes += bytes;
+    }
+    first->has_kept = false;
+    for (region *part = first, *last = region_of(&heap->space, first->large + bytes - 1); part <= last;
+         part++) {
+        if (stays_young) {
+            part->is_survivor = true;
+            add_survivors(&heap->young, part);
+        } else if (lives) {
+            space_make_old(&heap->space, part);
+            large_offer_rest(&heap->holes, part);
+        } else {
+            space_release(&heap->space, part);
+        }
+    }
+}
+
+static void settle_kept(commit *c, region *from, size_t kept_bytes) {
+    heap_parts *parts = c->job->heap;
+    space *heap = &parts->space;
+    char *end = region_end(heap, from);
+    for (char *at = region_start(heap, from); (at = next_marked(heap, at, end)) < end;
+         at += size_of(heap, at))
+        *header_of(at) &= ~HEADER_KEPT;
+
+    bool was_young = region_flags(heap, from) & REGION_YOUNG;
+    if (was_young && !c->job->plan->leaves_no_young && !c->job->out_of_room &&
+        kept_bytes < heap->region_bytes / SPARSE_DIVISOR &&
+        c->pin_visits + from->pinned_count <= MAX_YOUNG_PIN_VISITS) {
+        c->pin_visits += from->pinned_count;
+        from->used_bytes = (uint32_t)kept_bytes;
+        from->is_survivor = false;
+        add_survivors(&parts->young, from);
+        for (reference gaps = holes_from_marks(heap, from, MIN_EDEN_GAP_BYTES); gaps;) {
+            char *gap_end, *gap = hole_chain_take(heap, &gaps, &gap_end);
+            hole_chain_add(&parts->young.gaps, gap, gap_end);
+        }
+        return;
+    }
+    if (was_young) {
+        from->used_bytes = 0;
+        space_make_old(heap, from);
+        c->result->promoted_bytes += kept_bytes;
+    }
+    region_flags_set(heap, from, REGION_OLD);
+    space_set_used(heap, from, kept_bytes);
+    holes_offer(&parts->holes, from, holes_from_marks(heap, from, MIN_HOLE_BYTES));
+}
+
+static void settle_region(commit *c, region *from) {
+    space *heap = &c->job->heap->space;
+    size_t kept_bytes = from->has_kept ? marked_bytes(heap, from) : 0;
+    from->has_kept = false;
+    if (kept_bytes) {
+        settle_kept(c, from, kept_bytes);
+        marks_clear(heap, from);
+    } else {
+        space_release(heap, from);
+    }
+}
+
+/* A large object is settled through its first region, which relinks the others. */
+static region *without_large_rests(const space *heap, region *list) {
+    for (region **link = &list; *link;) {
+        if ((*link)->large && (*link)->large != region_start(heap, *link))
+            *link = (*link)->next;
+        else
+            link = &(*link)->next;
+    }
+    return list;
+}
+
+static void hand_over(commit *c, evacuator *w) {
+    heap_parts *heap = w->heap;
+    survivor_region_close(w);
+    c->job->survivor_room += (size_t)(w->survivor_limit - w->survivor_top);
+    for (region *survivors = w->survivor_regions, *next; survivors; survivors = next) {
+        next = survivors->next;
+        add_survivors(&heap->young, survivors);
+    }
+    old_allocator_finish(&heap->holes, w->old);
+    queue_add(&heap->logs.slots, w->slots);
+    queue_add(&heap->remsets.unsorted_slots, w->unsorted);
+    heap->logs.lost |= w->lost_slot;
+    c->pin_visits += w->slots_to_kept;
+    packets_return(&heap->packets, w->undo_objects);
+    packets_return(&heap->packets, w->undo_edges);
+}
+
+void evacuation_commit(evacuation *job, evacuation_result *result) {
+    heap_parts *heap = job->heap;
+    commit c = {job, result, 0};
+    update_weakly_held(&heap->evacuators[0]);
+    phase_ends(job->clock, RGC_PHASE_WEAK);
+
+    cards_clean(&heap->space, job->cards);
+    packets_return(&heap->packets, job->cards);
+    packets_return(&heap->packets, job->slots);
+    STORE_RELAXED(&heap->logs.debt, 0);
+    region *young = without_large_rests(&heap->space, young_take_all(&heap->young));
+    EACH_WORKER(w, job) hand_over(&c, w);
+    for (region *from = young, *next; from; from = next) {
+        next = from->next;
+        if (from->large)
+            settle_large(&c, from);
+        else
+            settle_region(&c, from);
+    }
+    for (region *from = job->plan->old_regions, *next; from; from = next) {
+        next = from->next;
+        remsets_drop(&heap->remsets, from);
+        from->incarnation++;
+        settle_region(&c, from);
+    }
+    result->failed = job->out_of_room;
+    roots_settle_ranges(&heap->roots, &heap->space, !heap->young.regions);
+    phase_ends(job->clock, RGC_PHASE_RELEASE);
+
+    clear_dead_holders(job);
+    phase_ends(job->clock, RGC_PHASE_WEAK);
+}
+
+static void restore_object(const space *heap, uint64_t entry) {
+    char *object = object_at(&heap->lens, (reference)(entry >> 32));
+    uint32_t header = *header_of(object), second_half = (uint32_t)entry;
+    *header_of(object) = header & ~(HEADER_FORWARDED | HEADER_KEPT);
+    if (!(header & HEADER_FORWARDED)) return;
+    /* A copy in a hole stays behind, and must not be taken for an object. */
+    char *copy = object_at(&heap->lens, header_of(object)[1]);
+    header_of(object)[1] = second_half;
+    if (flags_of(heap, copy) & REGION_OLD) fill_gap(copy, copy + size_of(heap, object));
+}
+
+static void undo_changes(void *context, unsigned worker) {
+    (void)worker;
+    evacuation *job = context;
+    const space *heap = &job->heap->space;
+    job_tickets tickets = {&job->tickets, 0, 0};
+    EACH_WORKER(w, job) {
+        for (const packet *part = w->undo_objects; part; part = part->next) {
+            if (!next_job_is_mine(&tickets)) continue;
+            for (size_t i = 0; i < part->count; i++) restore_object(heap, part->at[i]);
+        }
+        for (const packet *part = w->undo_edges; part; part = part->next) {
+            if (!next_job_is_mine(&tickets)) continue;
+            for (size_t i = 0; i < part->count; i += 2) {
+                uint64_t bits = edge_load(part->at[i]);
+                if (edge_decode(heap, part->at[i], bits))
+                    edge_update(part->at[i], bits, (reference)part->at[i + 1]);
+            }
+        }
+    }
+}
+
+static void discard_work(evacuator *w) {
+    heap_parts *heap = w->heap;
+    for (region *survivors = w->survivor_regions; survivors; survivors = survivors->next)
+        space_release(&heap->space, survivors);
+    old_allocator_abandon(&heap->holes, w->old);
+    packet *logs[] = {w->undo_objects, w->undo_edges, w->slots, w->unsorted, w->holders};
+    for (size_t i = 0; i < COUNT_OF(logs); i++) packets_return(&heap->packets, logs[i]);
+}
+
+void evacuation_undo(evacuation *job) {
+    heap_parts *heap = job->heap;
+    job->tickets = 0;
+    parts_run_workers(heap, job->workers, RGC_PHASE_UNDO, undo_changes, job);
+    pool_discard(&job->pool);
+    packets_return(&heap->packets, job->holders);
+    EACH_WORKER(w, job) discard_work(w);
+    EACH_FROM_REGION(from, job) {
+        if (from->has_kept) marks_clear(&heap->space, from);
+        from->has_kept = false;
+        region_flags_set(&heap->space, from,
+                         region_flags(&heap->space, from) & ~(unsigned)(REGION_FROM | REGION_OVERFLOWED));
+    }
+    queue_add(&heap->logs.slots, job->slots);
+    queue_add(&heap->logs.cards, job->cards);
+    phase_ends(job->clock, RGC_PHASE_UNDO);
+}

@@ -1,0 +1,413 @@
+/* The workers' loop: copy an object, push its fields, take the next field.
+ *
+ * An entry of the stack is a chunk task, an edge in a copy or a kept object, or the plain address of an
+ * rgc_ref in a copy. The last is by far the commonest, and needs neither decoding nor a log for undoing. */
+#include <string.h>
+
+#include "barriers/cards.h"
+#include "base/inject.h"
+#include "regions/marks.h"
+#include "tracing/chunks.h"
+#include "tracing/evacuator.h"
+#include "tracing/weak.h"
+
+/* Fewer hold the budget more exactly and feed idle workers sooner; more read the clock less often. */
+enum { OBJECTS_PER_CHECK = 256 };
+
+/* A remembered slot is fetched twice this many entries early, and then its target. */
+enum { SLOTS_AHEAD = 8 };
+
+/* Workers draw on the survivor space in pieces: larger ones touch its counter less, smaller ones waste less.
+ */
+enum { SURVIVOR_PIECE_BYTES = 32 << 10 };
+
+enum { LONG_COPY_BYTES = 64 };
+
+/* Time, or memory for the log of changes, has run out. */
+NEVER_INLINE static void give_up(evacuator *w) {
+    STORE_RELAXED(&w->job->out_of_time, true);
+    pool_cancel(&w->job->pool);
+    w->until_check = 0;
+}
+
+NEVER_INLINE static bool may_go_on(evacuator *w) {
+    if (w->undoable && (now_ns() > w->deadline_ns || injected(INJECT_DEADLINE))) give_up(w);
+    if (LOAD_RELAXED(&w->job->out_of_time)) return false;
+    w->until_check = OBJECTS_PER_CHECK;
+    if (w->shared) stack_offer(&w->stack, &w->job->pool);
+    return true;
+}
+
+/* The bitmap of a region that is being evacuated is free, so the original is noted there, to be scanned
+ * again. */
+NEVER_INLINE static void overflow(evacuator *w, reference original) {
+    space *heap = &w->heap->space;
+    char *object = object_at(&heap->lens, original);
+    region *home = region_of(heap, object);
+    if (!home->large) mark_object(heap, object, 8, true);
+    STORE_RELAXED(&home->has_kept, true);
+    region_flags_add(heap, home, REGION_OVERFLOWED);
+    STORE_RELAXED(&w->job->overflowed, true);
+}
+
+ALWAYS_INLINE void push(evacuator *w, uintptr_t entry, reference original) {
+    if (UNLIKELY(!stack_push(&w->stack, &w->job->pool, entry))) overflow(w, original);
+}
+
+NEVER_INLINE static void log_field(evacuator *w, packet **log, edge field) {
+    if (!chain_append(log, &w->heap->packets, field)) w->lost_slot = true;
+}
+
+/* A kept object may end up young or old. Its fields go to the next pause, which knows. */
+ALWAYS_INLINE void remember(evacuator *w, const lens *view, edge field, reference target) {
+    unsigned target_flags = flags_at(view, target);
+    if (LIKELY(!(target_flags & (REGION_YOUNG | REGION_CHOSEN)))) return;
+    unsigned source_flags = flags_at(view, reference_to((void *)field));
+    if (source_flags == REGION_YOUNG) return;
+    w->slots_to_kept += (target_flags & REGION_FROM) != 0;
+    log_field(w, target_flags & REGION_YOUNG || source_flags & REGION_FROM ? &w->slots : &w->unsorted, field);
+}
+
+void remember_evacuated(evacuator *w, edge field, reference target) {
+    remember(w, &w->heap->space.lens, field, target);
+}
+
+typedef struct {
+    evacuator *w;
+    reference original;
+    bool is_copy;
+} object_scan;
+
+ALWAYS_INLINE void push_field(void *context, edge field) {
+    const object_scan *scan = context;
+    const space *heap = &scan->w->heap->space;
+    reference target = edge_target(heap, field);
+    if (flags_at(&heap->lens, target) & REGION_FROM) {
+        __builtin_prefetch(object_at(&heap->lens, target), 1);
+        push(scan->w, scan->is_copy && edge_is_ref(field) ? field - EDGE_REF : field, scan->original);
+    } else {
+        remember(scan->w, &heap->lens, field, target);
+    }
+}
+
+ALWAYS_INLINE void push_task(void *context, uintptr_t task) {
+    const object_scan *scan = context;
+    push(scan->w, task, scan->original);
+}
+
+/* Soft referents are left to marking. A holder that there is no room to note keeps its referent, this once.
+ */
+static bool postpones_referent(evacuator *w, const char *object) {
+    rgc_type type = LOAD_RELAXED(header_of(object)) & RGC_FAST_TYPE_MASK;
+    return is_holder(type) &&
+           (type == RGC_TYPE_EPHEMERON || ((const reference_object *)object)->strength != RGC_SOFT) &&
+           flags_at(&w->heap->space.lens, LOAD_RELAXED(referent_field(object))) & REGION_FROM &&
+           chain_append(&w->holders, &w->heap->packets, (uintptr_t)object);
+}
+
+NEVER_INLINE static void scan_unusual(evacuator *w, const type_entry *type, const char *object,
+                                      reference original) {
+    object_scan scan = {w, original, reference_to(object) != original};
+    if (postpones_referent(w, object)) {
+        visit_queue_fields(object, push_field, &scan);
+        return;
+    }
+    size_t length = traced_length(type, object);
+    if (length > CHUNK_ELEMENTS)
+        push_task(&scan, whole_array_task(original, length));
+    else
+        visit_elements(type, object, 0, length, push_field, &scan);
+    visit_fixed_fields(type, object, push_field, &scan);
+    w->until_check -= (int)MIN(length, CHUNK_ELEMENTS) / 8;
+}
+
+NEVER_INLINE static void scan_chunk(evacuator *w, uintptr_t task) {
+    const space *heap = &w->heap->space;
+    reference original = task_array(task);
+    uint64_t first = LOAD_RELAXED((heap_word *)object_at(&heap->lens, original));
+    object_scan scan = {w, original, first & HEADER_FORWARDED};
+    const char *array = object_at(&heap->lens, scan.is_copy ? (reference)(first >> 32) : original);
+    run_chunk_task(task, type_of(&heap->types, array), array, push_task, push_field, &scan);
+    w->until_check -= CHUNK_ELEMENTS / 8;
+}
+
+/* The last field goes on the stack first, so that children are laid out in the order of their fields. */
+ALWAYS_INLINE void scan_plain_copy(evacuator *w, const lens *view, uint64_t mask, const char *copy,
+                                   reference original) {
+    while (mask) {
+        int bit = 63 - __builtin_clzll(mask);
+        mask ^= UINT64_C(1) << bit;
+        const half_word *field = header_of(copy) + bit;
+        reference target = *field;
+        unsigned flags = flags_at(view, target);
+        if (flags & REGION_FROM) {
+            __builtin_prefetch(object_at(view, target), 1);
+            push(w, (uintptr_t)field, original);
+        } else if (UNLIKELY(flags & REGION_CHOSEN)) {
+            remember(w, view, ref_edge(field), target);
+        }
+    }
+}
+
+static inline reference forwarded_by(uint64_t first, reference original) {
+    return first & HEADER_FORWARDED ? (reference)(first >> 32) : original;
+}
+
+/* Replaces the object's first word, which decides who evacuates it. Else `first` becomes the winner's word.
+ */
+ALWAYS_INLINE bool claim(evacuator *w, char *object, uint64_t *first, uint64_t claimed) {
+    if (w->undoable && UNLIKELY(!chain_append(&w->undo_objects, &w->heap->packets,
+                                              (uint64_t)reference_to(object) << 32 | *first >> 32))) {
+        give_up(w);
+        return false;
+    }
+    if (!w->shared) {
+        *(heap_word *)object = claimed;
+        return true;
+    }
+    racy_point();
+    /* Release: pairs with the acquire in survivor_of, so that others see the flags of the copy's region. */
+    if (LIKELY(__atomic_compare_exchange_n((heap_word *)object, first, claimed, false, __ATOMIC_ACQ_REL,
+                                           __ATOMIC_ACQUIRE)))
+        return true;
+    if (w->undoable) w->undo_objects->count--;
+    return false;
+}
+
+NEVER_INLINE static reference keep_in_place(evacuator *w, char *object, uint64_t first) {
+    space *heap = &w->heap->space;
+    reference self = reference_to(object);
+    if (!claim(w, object, &first, first | HEADER_KEPT)) return forwarded_by(first, self);
+    const type_entry *type = &heap->lens.types[first & RGC_FAST_TYPE_MASK];
+    region *home = region_of(heap, object);
+    if (!home->large) mark_object(heap, object, size_with_length(type, first >> 32), true);
+    STORE_RELAXED(&home->has_kept, true);
+    if (w->watching) waiting_wake(&w->job->waiting, self);
+    scan_unusual(w, type, object, self);
+    return self;
+}
+
+void evacuate_pinned(evacuator *w, char *object) {
+    keep_in_place(w, object, *(heap_word *)object);
+}
+
+static bool take_survivor_region(evacuator *w) {
+    space *heap = &w->heap->space;
+    pthread_mutex_lock(&heap->lock);
+    region *fresh = space_take_region(heap);
+    pthread_mutex_unlock(&heap->lock);
+    if (!fresh) return false;
+    survivor_region_close(w);
+    fresh->is_survivor = true;
+    region_flags_set(heap, fresh, REGION_YOUNG);
+    fresh->next = w->survivor_regions;
+    w->survivor_regions = fresh;
+    w->survivor_top = w->survivor_limit = region_start(heap, fresh);
+    w->survivor_end = region_end(heap, fresh);
+    return true;
+}
+
+static bool refill_survivor(evacuator *w, size_t bytes) {
+    size_t *shared_room = &w->job->survivor_room;
+    size_t room = ADD_RELAXED(shared_room, (size_t)(w->survivor_limit - w->survivor_top)), piece;
+    w->survivor_limit = w->survivor_top;
+    if (room < bytes || ((size_t)(w->survivor_end - w->survivor_top) < bytes && !take_survivor_region(w)))
+        return false;
+    do {
+        piece = MIN(MIN(MAX(bytes, SURVIVOR_PIECE_BYTES), room), (size_t)(w->survivor_end - w->survivor_top));
+        if (piece < bytes) return false;
+    } while (!__atomic_compare_exchange_n(shared_room, &room, room - piece, true, __ATOMIC_RELAXED,
+                                          __ATOMIC_RELAXED));
+    w->survivor_limit += piece;
+    return true;
+}
+
+typedef enum { TO_OLD, TO_SURVIVOR, KEEP } destination;
+
+NEVER_INLINE static destination make_room(evacuator *w, const char *object, size_t bytes, bool stays_young) {
+    heap_parts *heap = w->heap;
+    if (region_of(&heap->space, object)->large) return KEEP;
+    bool fails = injected(INJECT_EVACUATION_FAILURE);
+    if (stays_young && !fails) {
+        if (refill_survivor(w, bytes)) return TO_SURVIVOR;
+        if (bytes <= BLOCK_BYTES) w->tenuring_threshold = 0; /* it is full, so stop asking */
+    }
+    bool fits = bytes <= (size_t)(w->old->end - w->old->top);
+    if (!fails && (fits || (!w->old_is_full && old_allocator_refill(&heap->holes, w->old, bytes, 0))))
+        return TO_OLD;
+    if (bytes <= BLOCK_BYTES) w->old_is_full = true;
+    STORE_RELAXED(&w->job->out_of_room, true);
+    return KEEP;
+}
+
+ALWAYS_INLINE void copy_body(evacuator *w, char *copy, const char *object, size_t bytes) {
+    if (bytes > LONG_COPY_BYTES) {
+        memcpy(copy + 8, object + 8, bytes - 8);
+        w->until_check -= (int)(bytes / LONG_COPY_BYTES / 2);
+        return;
+    }
+    for (size_t offset = 8; offset < bytes; offset += 8) {
+        *(heap_word *)(copy + offset) = *(const heap_word *)(object + offset);
+        __asm__(""); /* or the compiler calls memcpy */
+    }
+}
+
+/* Where an object of a region with REGION_FROM is after this pause. */
+ALWAYS_INLINE reference survivor_of(evacuator *w, const lens *view, reference original) {
+    char *object = object_at(view, original);
+    /* Loaded once: the forwarding word of another worker would overwrite the length. */
+    uint64_t first = __atomic_load_n((heap_word *)object, __ATOMIC_ACQUIRE);
+    if (first & (HEADER_FORWARDED | HEADER_KEPT)) return forwarded_by(first, original);
+
+    const type_entry *type = &view->types[first & RGC_FAST_TYPE_MASK];
+    size_t bytes = size_with_length(type, first >> 32), age = (first & HEADER_AGE) >> AGE_SHIFT;
+    bool was_young = flags_at(view, original) & REGION_YOUNG,
+         stays_young = was_young && age < w->tenuring_threshold;
+    size_t room =
+        stays_young ? (size_t)(w->survivor_limit - w->survivor_top) : (size_t)(w->old->end - w->old->top);
+    if (UNLIKELY(bytes > room || bytes > MIN_REGION_BYTES / 2)) {
+        destination to = make_room(w, object, bytes, stays_young);
+        if (to == KEEP) return keep_in_place(w, object, first);
+        stays_young = to == TO_SURVIVOR;
+    }
+    char **top = stays_young ? &w->survivor_top : &w->old->top, *copy = *top;
+    uint64_t expected = first;
+    if (UNLIKELY(!claim(w, object, &expected,
+                        (uint32_t)first | HEADER_FORWARDED | (uint64_t)reference_to(copy) << 32)))
+        return forwarded_by(expected, original);
+
+    *top = copy + bytes;
+    *(was_young ? &w->young_bytes[stays_young][age] : &w->old_bytes) += bytes;
+    *(heap_word *)copy = first + ((uint64_t)stays_young << AGE_SHIFT);
+    copy_body(w, copy, object, bytes);
+    if (UNLIKELY(w->watching)) waiting_wake(&w->job->waiting, original);
+    if (LIKELY(type->plain))
+        scan_plain_copy(w, view, type->ref_mask, copy, original);
+    else
+        scan_unusual(w, type, copy, original);
+    return reference_to(copy);
+}
+
+NEVER_INLINE static reference survivor_of_outlined(evacuator *w, reference original) {
+    const lens view = w->heap->space.lens;
+    return survivor_of(w, &view, original);
+}
+
+void evacuate_object(evacuator *w, reference target) {
+    if (flags_at(&w->heap->space.lens, target) & REGION_FROM) survivor_of_outlined(w, target);
+}
+
+/* Returns what the edge refers to afterwards. */
+ALWAYS_INLINE reference evacuate_edge(evacuator *w, edge at, bool outside_copies) {
+    const space *heap = &w->heap->space;
+    uint64_t bits = edge_load(at);
+    reference original = edge_decode(heap, at, bits);
+    if (!(flags_at(&heap->lens, original) & REGION_FROM)) return original;
+    reference target = survivor_of_outlined(w, original);
+    if (target == original) return target;
+    if (outside_copies && w->undoable) {
+        if (!chain_append(&w->undo_edges, &w->heap->packets, at)) return give_up(w), original;
+        w->undo_edges->at[w->undo_edges->count++] = original;
+    }
+    edge_update(at, bits, target);
+    return target;
+}
+
+void evacuate_root(evacuator *w, edge root) {
+    evacuate_edge(w, root, true);
+}
+
+NEVER_INLINE void evacuate_field(evacuator *w, edge field) {
+    const lens *view = &w->heap->space.lens;
+    remember(w, view, field,
+             evacuate_edge(w, field, flags_at(view, reference_to((void *)field)) & REGION_FROM));
+}
+
+bool evacuator_drain(evacuator *w) {
+    const lens view = w->heap->space.lens;
+    for (;;) {
+        if (UNLIKELY(--w->until_check < 0) && !may_go_on(w)) return false;
+        if (w->stack.top == w->stack.bottom) return true;
+        uintptr_t entry = *--w->stack.top;
+        if (LIKELY((entry & 3) == 0)) {
+            reference target = survivor_of(w, &view, *(half_word *)entry);
+            *(half_word *)entry = target;
+            remember(w, &view, ref_edge((void *)entry), target);
+        } else if (is_chunk_task(entry)) {
+            scan_chunk(w, entry);
+        } else {
+            evacuate_field(w, entry);
+        }
+    }
+}
+
+ALWAYS_INLINE void evacuate_old_field(void *context, edge field) {
+    evacuator *w = context;
+    remember(w, &w->heap->space.lens, field, evacuate_edge(w, field, true));
+}
+
+/* A slot in a region that is being evacuated is found through its object, if that lives. */
+ALWAYS_INLINE edge slot_of(const space *heap, uintptr_t entry, bool of_remset) {
+    edge slot = of_remset ? remset_entry_edge(heap, entry) : entry;
+    return flags_of(heap, (void *)slot) & REGION_FROM ? 0 : slot;
+}
+
+void evacuate_slots(evacuator *w, const uintptr_t *entries, size_t count, bool of_remset) {
+    const space *heap = &w->heap->space;
+    edge slots[2 * SLOTS_AHEAD] = {0};
+    w->slots_read += count;
+    for (size_t i = 0; i < count + COUNT_OF(slots); i++) {
+        edge due = slots[i % COUNT_OF(slots)], halfway = slots[(i + SLOTS_AHEAD) % COUNT_OF(slots)];
+        edge fresh = slots[i % COUNT_OF(slots)] = i < count ? slot_of(heap, entries[i], of_remset) : 0;
+        if (fresh) __builtin_prefetch((void *)fresh, 1);
+        if (halfway) __builtin_prefetch(object_at(&heap->lens, edge_target(heap, halfway)), 1);
+        if (!due) continue;
+        evacuate_old_field(w, due);
+        if (!evacuator_drain(w)) return;
+    }
+}
+
+void evacuate_card(evacuator *w, edge card) {
+    if (!slot_of(&w->heap->space, card, false)) return;
+    visit_card(card, evacuate_old_field, w);
+    w->until_check -= BLOCK_BYTES / 32;
+}
+
+static void evacuate_field_at_once(void *context, edge field) {
+    evacuate_field(context, field);
+    evacuator_drain(context);
+}
+
+/* Field by field, so that it gets on with no room at all on the stack. */
+static void rescan(evacuator *w, const char *object) {
+    if (postpones_referent(w, object))
+        visit_queue_fields(object, evacuate_field_at_once, w);
+    else
+        visit_fields(type_of(&w->heap->space.types, object), object, evacuate_field_at_once, w);
+}
+
+static void rescan_region(evacuator *w, const region *from) {
+    space *heap = &w->heap->space;
+    if (from->large) rescan(w, from->large);
+    char *end = region_end(heap, from);
+    for (char *at = region_start(heap, from); (at = next_marked(heap, at, end)) < end;) {
+        char *object = object_at(&heap->lens, reached_at(heap, reference_to(at)));
+        if (object != at) bit_flip(heap->marks, word_index(heap, at));
+        rescan(w, object);
+        at += size_of(heap, object);
+    }
+}
+
+bool evacuator_finish(evacuator *w) {
+    evacuation *job = w->job;
+    for (;;) {
+        do {
+            if (job->out_of_time || !evacuator_drain(w)) return false;
+        } while (!pool_is_empty(&job->pool) && stack_steal(&w->stack, &job->pool));
+        if (!job->overflowed) return !job->out_of_time;
+        job->overflowed = false;
+        EACH_FROM_REGION(from, job) {
+            if (region_flags_remove(&w->heap->space, from, REGION_OVERFLOWED)) rescan_region(w, from);
+        }
+    }
+}

@@ -1,0 +1,145 @@
+/* What references, ephemerons and anchors make of an evacuation. The leader does this alone; the work is in
+ * proportion to the holders that were copied and the anchors of the regions taken. */
+#include "tracing/evacuator.h"
+#include "tracing/weak.h"
+
+/* On an entry of the list of holders: its referent was dead before the finalisers had their say. */
+enum { DEAD = 1 };
+
+static char *holder_of(uintptr_t entry) {
+    return (char *)(entry & ~(uintptr_t)DEAD);
+}
+
+static reference referent_reached_at(const evacuator *w, const char *holder) {
+    return reached_at(&w->heap->space, *referent_field(holder));
+}
+
+static void consider_ephemeron(evacuator *w, const char *ephemeron) {
+    reference key = *referent_field(ephemeron);
+    if (!referent_reached_at(w, ephemeron) &&
+        waiting_add(&w->job->waiting, &w->heap->meta, key, reference_to(ephemeron))) {
+        w->watching = true;
+        return;
+    }
+    evacuate_object(w, key);
+    evacuate_field(w, ephemeron_value_edge(ephemeron));
+}
+
+/* Traces until no key is reached that was not before. */
+static bool trace_ephemerons(evacuator *w) {
+    evacuation *job = w->job;
+    bool in_time = evacuator_finish(w);
+    while (in_time && (w->holders || job->waiting.ready)) {
+        packet *met = chain_take(&w->holders);
+        for (const packet *part = met; part; part = part->next)
+            for (size_t i = 0; i < part->count; i++)
+                if (rgc_type_of(holder_of(part->at[i])) == RGC_TYPE_EPHEMERON)
+                    consider_ephemeron(w, holder_of(part->at[i]));
+        chain_join(&job->holders, met);
+        for (reference ready; (ready = waiting_take_ready(&job->waiting)) && evacuator_drain(w);)
+            evacuate_field(w, ephemeron_value_edge(object_at(&w->heap->space.lens, ready)));
+        in_time = evacuator_finish(w);
+    }
+    waiting_clear(&job->waiting, &w->heap->meta);
+    w->watching = false;
+    return in_time;
+}
+
+/* Those in regions that are being evacuated were met in tracing, if they live. */
+static void add_old_holders(evacuator *w) {
+    const space *heap = &w->heap->space;
+    for (const packet *part = w->heap->weak.old_holders; part; part = part->next) {
+        for (size_t i = 0; i < part->count; i++) {
+            const char *holder = holder_of(part->at[i]);
+            if (flags_of(heap, holder) & REGION_FROM ||
+                !(flags_at(&heap->lens, *referent_field(holder)) & REGION_FROM))
+                continue;
+            if (!chain_append(&w->holders, &w->heap->packets, (uintptr_t)holder))
+                evacuate_slots(w, (edge[]){ref_edge(referent_field(holder))}, 1, false);
+        }
+    }
+}
+
+static void note_dead_holders(const evacuator *w) {
+    for (packet *part = w->job->holders; part; part = part->next) {
+        for (size_t i = 0; i < part->count; i++) {
+            const char *holder = holder_of(part->at[i]);
+            if (!has_strength(holder, RGC_PHANTOM) && !referent_reached_at(w, holder)) part->at[i] |= DEAD;
+        }
+    }
+}
+
+/* All are picked before any is evacuated, so a cycle is finalised in one round. */
+static bool doom_finalizable(const evacuation *job) {
+    bool found = false;
+    EACH_FROM_REGION(from, job) {
+        LIST_EACH(link, &from->anchors) {
+            anchor *held = anchor_of(link);
+            if (!anchor_is_final(held)) continue;
+            held->strength = reached_at(&job->heap->space, held->object) ? ANCHOR_FINAL : ANCHOR_DOOMED;
+            found |= held->strength == ANCHOR_DOOMED;
+        }
+    }
+    return found;
+}
+
+bool evacuate_weakly_held(evacuator *w) {
+    evacuation *job = w->job;
+    for (unsigned i = 1; i < job->workers; i++)
+        chain_join(&w->holders, chain_take(&w->heap->evacuators[i].holders));
+    add_old_holders(w);
+    if (!trace_ephemerons(w)) return false;
+    if (!w->heap->anchors.in_use || !doom_finalizable(job)) return true;
+    note_dead_holders(w);
+    EACH_FROM_REGION(from, job) {
+        LIST_EACH(link, &from->anchors) {
+            if (anchor_of(link)->strength == ANCHOR_DOOMED) evacuate_object(w, anchor_of(link)->object);
+        }
+    }
+    return trace_ephemerons(w);
+}
+
+static void update_holder(evacuator *w, uintptr_t *entry) {
+    heap_parts *heap = w->heap;
+    char *holder = holder_of(*entry);
+    reference referent = referent_reached_at(w, holder);
+    if (!referent) *entry |= DEAD;
+    if (*entry & DEAD) return;
+    *referent_field(holder) = referent;
+    bool stays_weak = flags_at(&heap->space.lens, referent) & REGION_YOUNG &&
+                      flags_of(&heap->space, holder) != REGION_YOUNG &&
+                      chain_append(&heap->weak.old_holders, &heap->packets, (uintptr_t)holder);
+    if (!stays_weak) remember_evacuated(w, ref_edge(referent_field(holder)), referent);
+}
+
+static void update_anchors(const evacuation *job) {
+    anchor_set *anchors = &job->heap->anchors;
+    EACH_FROM_REGION(from, job) {
+        LIST_EACH(link, &from->anchors) {
+            anchor *held = anchor_of(link);
+            reference moved = reached_at(anchors->space, held->object);
+            if (!moved) {
+                anchor_kill(anchors, held);
+                continue;
+            }
+            if (moved != held->object) anchor_move(anchors, held, moved);
+            if (held->strength == ANCHOR_DOOMED) anchor_make_due(anchors, held);
+        }
+    }
+}
+
+void update_weakly_held(evacuator *w) {
+    packets_return(&w->heap->packets, chain_take(&w->heap->weak.old_holders));
+    for (packet *part = w->job->holders; part; part = part->next)
+        for (size_t i = 0; i < part->count; i++) update_holder(w, &part->at[i]);
+    if (w->heap->anchors.in_use) update_anchors(w->job);
+}
+
+void clear_dead_holders(evacuation *job) {
+    if (!job->holders) return;
+    for (const packet *part = job->holders; part; part = part->next)
+        for (size_t i = 0; i < part->count; i++)
+            if (part->at[i] & DEAD) weak_clear(job->heap, job->leader, holder_of(part->at[i]));
+    weak_wake_waiters(job->heap);
+    packets_return(&job->heap->packets, chain_take(&job->holders));
+}

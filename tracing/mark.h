@@ -1,0 +1,31 @@
+/* Marking the snapshot: in slices beside the mutators, or all at once in a pause.
+ *
+ * Only objects in regions with REGION_SNAPSHOT are marked. Anything else is newer, lives, and refers only to
+ * what the mutators could reach. No object of the snapshot moves until the marking is over or forgotten. */
+#pragma once
+
+#include "tracing/parts.h"
+
+void marking_init(heap_parts *heap);
+
+/* In a pause. The snapshot is every old region, and for a compaction the young ones too; otherwise there must
+ * be none. The roots are noted, not yet traced. */
+void marking_start(heap_parts *heap, unsigned workers, uint64_t soft_cutoff, bool for_compaction);
+
+/* Any running thread. Returns true if it found nothing left, though others may still hold work. */
+bool marking_step(heap_parts *heap, const slice *turn);
+
+/* With no other marker: whether marking_step has nothing to do. */
+bool marking_is_drained(heap_parts *heap);
+
+/* With no other marker, and no mutator that logs. Returns false if the slice ended first. */
+bool marking_finish(heap_parts *heap, const slice *turn, unsigned workers);
+
+/* Once the weak holders are cleared: goes on from the objects whose finalisers are about to be due. */
+void marking_resume_from_doomed(heap_parts *heap);
+
+/* Drops all of the marking's work, but not its marks. */
+void marking_forget(heap_parts *heap);
+
+/* Clears the marks of the snapshot's regions, which ends it. The cursor starts at 0. */
+bool marking_clear_step(heap_parts *heap, const slice *turn, size_t *cursor);

@@ -1,0 +1,88 @@
+/* The parts of one heap, from which the algorithms and then the collectors are put together. */
+#pragma once
+
+#include "barriers/remsets.h"
+#include "base/clock.h"
+#include "regions/anchors.h"
+#include "regions/holes.h"
+#include "safepoints/roots.h"
+#include "tracing/waiting.h"
+
+/* See weak.h. */
+typedef struct {
+    spin_lock queue_lock;      /* guards the fields of every queue */
+    _Atomic uint32_t enqueued; /* counts; threads that wait for a queue sleep on it */
+    _Atomic unsigned waiters;
+    spin_lock verdict_lock;
+    atomic_bool judging; /* marking is over, but what it left unmarked is not all cleared yet */
+    packet *old_holders; /* old references and ephemerons whose referent is young; a pause's */
+    size_t cleared;      /* atomic */
+} weak_state;
+
+/* See mark.h. */
+typedef struct {
+    work_pool pool;
+    packet_queue holders;  /* references and ephemerons, met while their referent was unmarked */
+    packet_queue phantoms; /* those of them that wait for the finalisers */
+    spin_lock waiting_lock;
+    waiting_table waiting;
+    size_t anchor_cursor;
+    anchor_strength root_strength; /* of the anchors that are being traced from */
+    bool for_compaction;
+    uint64_t soft_cutoff; /* a soft reference that was last used before it is treated as weak */
+    uint64_t oldest_soft; /* atomic: the earliest use among those that kept their referent */
+} marking_state;
+
+typedef struct {
+    space space;
+    young_generation young;
+    hole_lists holes;
+    anchor_set anchors;
+    barrier_logs logs;
+    remembered_sets remsets;
+    world world;
+    root_set roots;
+    weak_state weak;
+    marking_state marking;
+    struct evacuator *evacuators; /* one for each worker */
+    packet_store packets;
+    metadata meta;
+    telemetry *telemetry;
+    heap_config config;
+} heap_parts;
+
+/* The parts are zeroed, but for `config` and `meta`. After a failure they can still be destroyed. */
+bool parts_init(heap_parts *heap);
+void parts_destroy(heap_parts *heap);
+
+/* Takes a thread's allocation buffer and logs from it, and returns the buffer's unused bytes. */
+size_t parts_take_from_thread(heap_parts *heap, rgc_thread *t);
+
+/* A turn at work that can be broken off. It contains no safepoint, and leaves nothing in the thread's hands.
+ */
+typedef struct {
+    rgc_thread *thread;
+    uint64_t deadline_ns;
+    bool in_pause; /* otherwise it also ends when a stop is requested */
+} slice;
+
+static inline bool slice_is_over(const slice *turn) {
+    return (!turn->in_pause && world_is_stopping(turn->thread->world)) ||
+           (turn->deadline_ns != NO_DEADLINE && now_ns() >= turn->deadline_ns);
+}
+
+/* Runs a task on the pause's gang, and reports each worker's time. */
+unsigned parts_run_workers(heap_parts *heap, unsigned workers, rgc_phase phase, gang_task *task,
+                           void *context);
+
+/* Splits the time of a pause into its phases. */
+typedef struct {
+    uint64_t since_ns;
+    uint64_t *phase_ns;
+} phase_clock;
+
+static inline void phase_ends(phase_clock *clock, rgc_phase phase) {
+    uint64_t now = now_ns();
+    clock->phase_ns[phase] += now - clock->since_ns;
+    clock->since_ns = now;
+}

@@ -1,0 +1,83 @@
+#include "tracing/rebuild.h"
+
+#include "barriers/cards.h"
+#include "regions/marks.h"
+
+/* How far ahead of the walk memory is fetched. */
+enum { PREFETCH_BYTES = 1024 };
+
+typedef struct {
+    remembered_sets *sets;
+    const char *start, *end;
+} region_scan;
+
+ALWAYS_INLINE void consider_if_inside(void *context, edge field) {
+    const region_scan *scan = context;
+    if (field >= (edge)scan->start && field < (edge)scan->end) remsets_consider(scan->sets, field);
+}
+
+/* For an object that lies only partly in the region. */
+static void scan_part(region_scan *scan, const char *object) {
+    const type_entry *type = type_of(&scan->sets->space->types, object);
+    const char *tail = object + type->fixed_bytes;
+    if (tail > scan->start) visit_fixed_fields(type, object, consider_if_inside, scan);
+    size_t length = traced_length(type, object);
+    if (!length || tail >= scan->end) return;
+    size_t from = (size_t)(MAX(tail, scan->start) - tail) / type->element_bytes;
+    visit_elements(type, object, from, MIN(length, (size_t)(scan->end - tail) / type->element_bytes),
+                   remsets_consider, scan->sets);
+}
+
+static void scan_region(remembered_sets *sets, const region *unscanned) {
+    const space *heap = sets->space;
+    region_scan scan = {sets, region_start(heap, unscanned), region_end(heap, unscanned)};
+    bool by_marks = region_flags(heap, unscanned) & REGION_SNAPSHOT;
+    const char *at = scan.start, *spanning = by_marks ? unscanned->marked_spanning : unscanned->large;
+    if (spanning) {
+        scan_part(&scan, spanning);
+        at = spanning + size_of(heap, spanning);
+    }
+    while (at < scan.end && (!by_marks || (at = next_marked(heap, at, scan.end)) < scan.end)) {
+        __builtin_prefetch(at + PREFETCH_BYTES);
+        const type_entry *type = type_of(&heap->types, at);
+        const char *next = at + object_bytes(type, at);
+        if (LIKELY(next <= scan.end))
+            visit_fields(type, at, remsets_consider, sets);
+        else
+            scan_part(&scan, at);
+        at = next;
+    }
+}
+
+static bool scan_next_region(remembered_sets *sets) {
+    region *next = LOAD_RELAXED(&sets->unscanned_count)
+                       ? space_claim_next(sets->space, &sets->scan_cursor, REGION_UNSCANNED)
+                       : NULL;
+    if (!next) return false;
+    scan_region(sets, next);
+    region_flags_remove(sets->space, next, REGION_UNSCANNED);
+    SUB_RELAXED(&sets->unscanned_count, 1);
+    return true;
+}
+
+static bool sort_next_packet(heap_parts *heap, packet_queue *queue, bool of_cards) {
+    packet *taken = queue_take(queue);
+    if (!taken) return false;
+    for (size_t i = 0; i < taken->count; i++) __builtin_prefetch((void *)taken->at[i]);
+    for (size_t i = 0; i < taken->count; i++) {
+        if (of_cards)
+            visit_card(taken->at[i], remsets_consider, &heap->remsets);
+        else
+            remsets_consider(&heap->remsets, taken->at[i]);
+    }
+    packets_return(&heap->packets, taken);
+    return true;
+}
+
+bool rebuild_step(heap_parts *heap, const slice *turn) {
+    remembered_sets *sets = &heap->remsets;
+    while (sort_next_packet(heap, &sets->unsorted_slots, false) ||
+           sort_next_packet(heap, &sets->unsorted_cards, true) || scan_next_region(sets))
+        if (slice_is_over(turn)) return false;
+    return true;
+}

@@ -1,0 +1,56 @@
+#include "tracing/sweep.h"
+
+#include "regions/marks.h"
+
+/* Smaller holes are not worth their upkeep where mixed pauses do most of the reclaiming. */
+enum { MIN_HOLE_BESIDE_EVACUATION = 256 };
+
+/* Evacuation cannot free a region with a pin, or with part of an object that also lies in another. */
+static bool is_movable(const space *heap, region *swept) {
+    size_t next = index_of(heap, swept) + 1;
+    spin_acquire(&swept->anchors_lock);
+    bool pinned = swept->pinned_count;
+    spin_release(&swept->anchors_lock);
+    return !pinned && !swept->marked_spanning &&
+           !(next < heap->region_count && heap->regions[next].marked_spanning);
+}
+
+static void forget_dead_large(space *heap, region *swept) {
+    char *large = swept->large;
+    if (!large || large == swept->marked_spanning ||
+        (region_of(heap, large) == swept && is_marked(heap, large)))
+        return;
+    swept->large = NULL;
+    SUB_RELAXED(&heap->large_count, 1);
+}
+
+static void sweep_region(heap_parts *parts, sweep *state, region *swept) {
+    space *heap = &parts->space;
+    size_t live = marked_bytes(heap, swept);
+    forget_dead_large(heap, swept);
+    if (live == 0) {
+        pthread_mutex_lock(&heap->lock);
+        space_release(heap, swept);
+        pthread_mutex_unlock(&heap->lock);
+        return;
+    }
+    space_set_used(heap, swept, live);
+    ADD_RELAXED(&state->live_bytes, live);
+    size_t percent = (live * 100 + heap->region_bytes - 1) / heap->region_bytes;
+    bool movable = state->evacuates && !swept->large && is_movable(heap, swept);
+    STORE_RELAXED(&heap->live_percent[index_of(heap, swept)], (uint8_t)(percent | (movable ? 0 : UNMOVABLE)));
+    if (movable)
+        ADD_RELAXED(&state->movable_regions[percent], 1);
+    else
+        holes_offer(
+            &parts->holes, swept,
+            holes_from_marks(heap, swept, state->evacuates ? MIN_HOLE_BESIDE_EVACUATION : MIN_HOLE_BYTES));
+}
+
+bool sweep_step(heap_parts *heap, const slice *turn, sweep *state) {
+    for (region *next; (next = space_claim_next(&heap->space, &state->cursor, REGION_SNAPSHOT));) {
+        sweep_region(heap, state, next);
+        if (slice_is_over(turn)) return false;
+    }
+    return true;
+}

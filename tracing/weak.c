@@ -1,0 +1,113 @@
+#include "tracing/weak.h"
+
+#include "regions/marks.h"
+
+void *weak_read(heap_parts *heap, rgc_thread *t, const uint32_t *field) {
+    weak_state *weak = &heap->weak;
+    /* Acquire: pairs with weak_set_judging, so that once judging is over we see the cleared field. */
+    bool may_be_dead = atomic_load_explicit(&weak->judging, memory_order_acquire);
+    if (may_be_dead) spin_acquire(&weak->verdict_lock);
+    reference target = __atomic_load_n(field, __ATOMIC_ACQUIRE);
+    if (may_be_dead) {
+        if (atomic_load_explicit(&weak->judging, memory_order_relaxed) &&
+            !survives_marking(&heap->space, target))
+            target = 0;
+        spin_release(&weak->verdict_lock);
+    }
+    if (t->fast.marking) log_overwritten(&heap->logs, &t->logs, target);
+    return target ? object_at(&heap->space.lens, target) : NULL;
+}
+
+void weak_set_judging(heap_parts *heap, bool judging) {
+    spin_acquire(&heap->weak.verdict_lock);
+    atomic_store_explicit(&heap->weak.judging, judging, memory_order_release);
+    spin_release(&heap->weak.verdict_lock);
+}
+
+static void enqueue(weak_state *weak, rgc_thread *t, reference_object *cleared) {
+    queue_object *queue = rgc_load(t, &cleared->queue);
+    if (!queue) return;
+    spin_acquire(&weak->queue_lock);
+    reference_object *last = rgc_load(t, &queue->last);
+    rgc_store(t, last ? &last->next_in_queue : &queue->first, cleared);
+    rgc_store(t, &queue->last, cleared);
+    spin_release(&weak->queue_lock);
+    atomic_fetch_add(&weak->enqueued, 1);
+}
+
+void weak_clear(heap_parts *heap, rgc_thread *t, char *holder) {
+    if (!__atomic_exchange_n(referent_field(holder), 0, __ATOMIC_RELAXED)) return;
+    ADD_RELAXED(&heap->weak.cleared, 1);
+    if (rgc_type_of(holder) == RGC_TYPE_EPHEMERON)
+        edge_update(ephemeron_value_edge(holder), 0, 0);
+    else
+        enqueue(&heap->weak, t, (reference_object *)holder);
+}
+
+void weak_wake_waiters(heap_parts *heap) {
+    if (atomic_load(&heap->weak.waiters)) futex_wake(&heap->weak.enqueued, INT_MAX);
+}
+
+/* Dead phantoms go to `postponed`, if there is one. */
+static bool clear_holders(heap_parts *heap, const slice *turn, packet_queue *holders,
+                          packet_queue *postponed) {
+    for (packet *taken; (taken = queue_take(holders));) {
+        size_t left = 0;
+        for (size_t i = 0; i < taken->count; i++) __builtin_prefetch((void *)taken->at[i], 1);
+        for (size_t i = 0; i < taken->count; i++) {
+            char *holder = (char *)taken->at[i];
+            if (survives_marking(&heap->space, LOAD_RELAXED(referent_field(holder)))) continue;
+            if (postponed && has_strength(holder, RGC_PHANTOM))
+                taken->at[left++] = (uintptr_t)holder;
+            else
+                weak_clear(heap, turn->thread, holder);
+        }
+        taken->count = left;
+        if (left)
+            queue_add(postponed, taken);
+        else
+            packets_return(&heap->packets, taken);
+        weak_wake_waiters(heap);
+        if (slice_is_over(turn)) return false;
+    }
+    return true;
+}
+
+typedef void anchor_verdict(heap_parts *heap, anchor *judged, bool marked);
+
+static bool judge_anchors(heap_parts *heap, const slice *turn, size_t *cursor, anchor_verdict *verdict) {
+    if (!LOAD_RELAXED(&heap->anchors.in_use)) return true;
+    for (region *next; (next = space_claim_next(&heap->space, cursor, REGION_SNAPSHOT));) {
+        if (!LOAD_RELAXED(&next->anchor_count)) continue;
+        spin_acquire(&next->anchors_lock);
+        LIST_EACH(link, &next->anchors)
+            verdict(heap, anchor_of(link), survives_marking(&heap->space, anchor_of(link)->object));
+        spin_release(&next->anchors_lock);
+        if (slice_is_over(turn)) return false;
+    }
+    return true;
+}
+
+/* All are picked before any is marked, so a cycle is finalised in one round. */
+static void doom(heap_parts *heap, anchor *judged, bool marked) {
+    (void)heap;
+    if (anchor_is_final(judged)) judged->strength = marked ? ANCHOR_FINAL : ANCHOR_DOOMED;
+}
+
+static void bury(heap_parts *heap, anchor *judged, bool marked) {
+    if (judged->strength == ANCHOR_DOOMED)
+        anchor_make_due(&heap->anchors, judged);
+    else if (!marked)
+        anchor_kill(&heap->anchors, judged);
+}
+
+bool weak_clear_before_finalizers(heap_parts *heap, const slice *turn, size_t *cursor) {
+    return clear_holders(heap, turn, &heap->marking.holders, &heap->marking.phantoms) &&
+           judge_anchors(heap, turn, cursor, doom);
+}
+
+bool weak_clear_after_finalizers(heap_parts *heap, const slice *turn, size_t *cursor) {
+    return clear_holders(heap, turn, &heap->marking.holders, NULL) &&
+           clear_holders(heap, turn, &heap->marking.phantoms, NULL) &&
+           judge_anchors(heap, turn, cursor, bury);
+}
