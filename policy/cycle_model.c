@@ -1,0 +1,96 @@
+#include "policy/cycle_model.h"
+
+#include "base/basics.h"
+#include "base/config.h"
+
+/* Before the first cycle: small objects, all alive. */
+#define FIRST_NS_PER_OLD_BYTE 0.25
+
+/* A cycle is given this many times its own work in mutator time. Less takes more from each mutator's
+ * millisecond; more starts cycles earlier, and so more often. */
+#define RUNWAY_STRETCH 3.0
+
+/* The bounds of the runway, as shares of the room above the live bytes. */
+#define MIN_RUNWAY_SHARE 0.15
+#define MAX_RUNWAY_SHARE 0.4
+
+/* The cycle should end within this share of its runway; the rest is for mixed pauses and for error. */
+#define FINISH_SHARE 0.6
+
+/* Where the heap can grow, it does so until cycles take this share of the time. */
+#define CYCLE_TIME_SHARE 0.1
+#define MIN_SLACK_BYTES (16 * MIB)
+
+enum { MAX_CHOSEN_PERCENT = 90, ALWAYS_CHOSEN_PERCENT = 30 };
+
+/* A rise is believed at once, since a late cycle costs more than an early one. */
+static void follow(double *mean, double sample) {
+    *mean += (sample - *mean) * (sample > *mean ? 0.6 : 0.15);
+}
+
+void cycle_model_learn_promotion(cycle_model *model, size_t promoted_bytes, size_t allocated_bytes,
+                                 uint64_t mutator_ns) {
+    model->promoted_since += promoted_bytes;
+    if (!allocated_bytes) return;
+    follow(&model->promoted_per_byte, MIN((double)promoted_bytes / (double)allocated_bytes, 1));
+    follow(&model->promoted_per_ns, (double)promoted_bytes / (double)MAX(mutator_ns, 1));
+}
+
+double cycle_predicted_work_ns(const cycle_model *model, size_t old_bytes) {
+    if (model->work_ns == 0) return (double)old_bytes * FIRST_NS_PER_OLD_BYTE;
+    return model->work_ns * MAX((double)old_bytes / (double)MAX(model->marked_old_bytes, MIB), 1);
+}
+
+bool cycle_is_due(const cycle_model *model, const old_space *old) {
+    double room = (double)minus_or_zero(old->capacity_bytes, old->live_bytes);
+    double wanted = cycle_predicted_work_ns(model, old->old_bytes) * RUNWAY_STRETCH * model->promoted_per_ns;
+    double runway = CLAMP(wanted, room * MIN_RUNWAY_SHARE, room * MAX_RUNWAY_SHARE);
+    /* With little promoted, a cycle would find what the last one found. */
+    return (double)(old->old_bytes + old->next_promotion_bytes) + runway >= (double)old->capacity_bytes &&
+           (double)model->promoted_since > room / 16;
+}
+
+size_t cycle_finish_line(const old_space *old) {
+    return old->old_bytes +
+           (size_t)((double)minus_or_zero(old->capacity_bytes, old->old_bytes) * FINISH_SHARE);
+}
+
+double cycle_assist_rate(const cycle_model *model, double work_left_ns, size_t runway_bytes) {
+    /* Even with nothing promoted the cycle must end, for its barrier costs time. */
+    return work_left_ns * MAX(model->promoted_per_byte, 1.0 / 16) / (double)MAX(runway_bytes, MIB);
+}
+
+size_t old_space_slack(const cycle_model *model, size_t live_bytes) {
+    double for_speed = model->work_ns * model->promoted_per_ns / CYCLE_TIME_SHARE;
+    return MIN_SLACK_BYTES + (size_t)CLAMP(for_speed, (double)live_bytes, 3.0 * (double)live_bytes);
+}
+
+/* A cycle buys room with the time of its marking and its copying. A region is worth taking while it offers
+ * room at a better price than the cycle's so far. */
+unsigned choose_live_percent(const region_census *census) {
+    double spent_ns = census->marking_ns, gained = 0;
+    unsigned chosen = 0;
+    for (unsigned percent = 1; percent <= MAX_CHOSEN_PERCENT; percent++) {
+        double live = (double)census->region_bytes * percent / 100,
+               garbage = (double)census->region_bytes - live;
+        double room = (double)census->free_bytes + gained, cost_ns = live * census->ns_per_live_byte;
+        bool is_short = room < (double)census->capacity_bytes / 4;
+        if (percent > ALWAYS_CHOSEN_PERCENT && !census->thorough && !is_short &&
+            cost_ns * room > spent_ns * garbage)
+            break;
+        if (census->regions_by_percent[percent]) chosen = percent;
+        spent_ns += cost_ns * census->regions_by_percent[percent];
+        gained += garbage * census->regions_by_percent[percent];
+    }
+    /* Rebuilding the remembered sets costs about as much as marking, however few regions are chosen. */
+    double least_gain = census->thorough ? (double)census->region_bytes : (double)census->free_bytes / 4;
+    return gained >= least_gain ? chosen : 0;
+}
+
+/* Nothing goes until the heap is 60% live; when it is full, the older half goes at each collection. */
+uint64_t soft_reference_cutoff(uint64_t oldest_use, uint64_t now, size_t live_bytes, size_t limit_bytes) {
+    double pressure = CLAMP(((double)live_bytes / (double)limit_bytes - 0.6) / 0.4, 0, 1);
+    return oldest_use > now || pressure == 0
+               ? 0
+               : oldest_use + 1 + (uint64_t)((double)(now - oldest_use) * pressure / 2);
+}

@@ -1,0 +1,169 @@
+#include "policy/pause_model.h"
+
+#include "base/basics.h"
+#include "base/clock.h"
+#include "base/config.h"
+
+/* Shares of the goal. A pause is planned for the first, and may reach the second before eden shrinks; at the
+ * third it is undone, which takes up to a third as long again. */
+#define PLANNED_SHARE 0.3
+#define TOLERATED_SHARE 0.45
+#define BUDGET_SHARE 0.65
+
+/* Eden doubles while pauses take more of the time than the first, and shrinks under the second. */
+#define COSTLY_OVERHEAD 0.02
+#define NEGLIGIBLE_OVERHEAD 0.004
+
+/* Above this survival, promotion in place leaves so little garbage that copying is not worth its time. */
+#define DENSE_SURVIVAL 0.7
+
+/* Ageing pays while less than this share of the survivors survives again. */
+#define LONG_LIVED_SURVIVAL 0.6
+
+/* How fast a peak is forgotten, and how much of a new sample enters a mean. */
+#define PEAK_DECAY 0.8
+#define SAMPLE_WEIGHT 0.3
+
+/* A second worker is worth its synchronisation from this much work on. */
+#define NS_PER_WORKER (25.0 * MICROSECOND)
+
+/* A slot costs at least a prefetched miss, and at most the copying of a few objects. */
+#define MIN_NS_PER_SLOT 4.0
+#define MAX_NS_PER_SLOT 250.0
+
+#define MIN_EDEN_BYTES (128 * KIB)
+#define FIRST_EDEN_BYTES (2 * MIB)
+#define IN_PLACE_EDEN_BYTES (8 * MIB)
+
+enum { PAUSES_BETWEEN_AGEING_SAMPLES = 32, MIN_FAIR_SLOTS = 256 };
+
+pause_model pause_model_new(uint64_t goal_ns, unsigned max_workers) {
+    return (pause_model){.goal_ns = goal_ns,
+                         .max_workers = max_workers,
+                         .ns_per_slot = 50,
+                         .ns_per_work = 12,
+                         .serial_ns = (double)goal_ns,
+                         .worthwhile_bytes = FIRST_EDEN_BYTES,
+                         .survivors_die = true};
+}
+
+double evacuation_work(size_t copied_bytes, size_t slots) {
+    return (double)copied_bytes / 32 + (double)slots * 2;
+}
+
+static void blend(double *mean, double sample) {
+    *mean += (sample - *mean) * SAMPLE_WEIGHT;
+}
+
+static void learn_worthwhile_eden(pause_model *model, const pause_sample *sample) {
+    double overhead = (double)(sample->fixed_ns + sample->variable_ns) / (double)MAX(sample->mutator_ns, 1);
+    if (overhead > COSTLY_OVERHEAD)
+        model->worthwhile_bytes = MAX(model->worthwhile_bytes, 2 * sample->eden_bytes);
+    else if (overhead < NEGLIGIBLE_OVERHEAD)
+        model->worthwhile_bytes = MAX(FIRST_EDEN_BYTES, model->worthwhile_bytes / 8 * 7);
+}
+
+static void learn_costs(pause_model *model, const pause_sample *sample) {
+    double variable_ns = (double)sample->variable_ns,
+           young_work = evacuation_work(sample->copied_bytes, sample->slots);
+    model->serial_ns = MAX(variable_ns * sample->workers, model->serial_ns * PEAK_DECAY);
+    if (sample->old_work > 0) {
+        blend(&model->ns_per_work, variable_ns / (young_work + sample->old_work));
+        variable_ns *= young_work / (young_work + sample->old_work);
+    }
+    model->last_ns = variable_ns;
+    if (!sample->was_due) return;
+    double earlier_peak = model->mode == TRACING ? model->ns_per_eden_byte * PEAK_DECAY : 0;
+    model->ns_per_eden_byte =
+        MAX(variable_ns / (double)MAX(sample->eden_bytes, MIN_EDEN_BYTES), earlier_peak);
+    if (sample->slots >= MIN_FAIR_SLOTS)
+        blend(&model->ns_per_slot,
+              CLAMP(variable_ns / (double)sample->slots, MIN_NS_PER_SLOT, MAX_NS_PER_SLOT));
+    learn_worthwhile_eden(model, sample);
+}
+
+static void learn_ageing(pause_model *model, const pause_sample *sample) {
+    model->pauses_unsampled++;
+    if (!sample->survivor_bytes) return;
+    model->survivors_die =
+        (double)sample->recopied_bytes < (double)sample->survivor_bytes * LONG_LIVED_SURVIVAL;
+    model->pauses_unsampled = 0;
+}
+
+/* The longer survival has been high, the longer it is trusted to stay so; little is lost when that ends. */
+static void go_in_place(pause_model *model, size_t capacity_bytes) {
+    model->mode = IN_PLACE;
+    model->in_place_left = MIN(model->dense_bytes / 4, capacity_bytes / 2);
+}
+
+void pause_model_learn(pause_model *model, const pause_sample *sample, size_t capacity_bytes) {
+    model->dense_bytes += sample->eden_bytes;
+    if (!sample->traced) {
+        model->in_place_left = minus_or_zero(model->in_place_left, sample->eden_bytes);
+    } else if (!sample->completed) {
+        if (sample->old_work > 0) model->ns_per_work *= 1.5;
+        model->mode = PROBING;
+        model->probe_bytes = MAX(sample->copied_bytes / 3, MIN_EDEN_BYTES);
+        model->serial_ns = (double)sample->variable_ns * sample->workers;
+        model->worthwhile_bytes = MAX(model->worthwhile_bytes, 2 * sample->eden_bytes);
+    } else {
+        blend(&model->fixed_ns, (double)sample->fixed_ns);
+        learn_costs(model, sample);
+        learn_ageing(model, sample);
+        if (!sample->was_due) return;
+        model->mode = TRACING;
+        if ((double)(sample->copied_bytes - sample->recopied_bytes) >
+            (double)sample->eden_bytes * DENSE_SURVIVAL)
+            go_in_place(model, capacity_bytes);
+        else
+            model->dense_bytes = 0;
+    }
+    if (model->mode == IN_PLACE && !model->in_place_left) model->mode = RETRYING;
+}
+
+/* Eden never shrinks for the fixed cost: if that alone misses the goal, a smaller one would only add pauses.
+ */
+static double time_for_eden(const pause_model *model, double share) {
+    double allowed_ns = (double)model->goal_ns * share;
+    return MAX(allowed_ns - model->fixed_ns, MAX(allowed_ns, model->fixed_ns) / 2);
+}
+
+static size_t traced_eden_bytes(const pause_model *model, double part) {
+    if (model->mode == PROBING) return model->probe_bytes;
+    double ns_per_byte = MAX(model->ns_per_eden_byte, 1e-9);
+    double planned = time_for_eden(model, PLANNED_SHARE) * part / ns_per_byte;
+    double tolerated = time_for_eden(model, TOLERATED_SHARE) * part / ns_per_byte;
+    return (size_t)MIN(CLAMP((double)model->eden_bytes, planned, tolerated), (double)model->worthwhile_bytes);
+}
+
+pause_plan pause_model_plan(pause_model *model, const pause_room *room) {
+    bool mixed = room->old_share > 0;
+    /* A sample of ageing copies the same objects in two pauses, so both get half an eden. */
+    bool samples =
+        !model->survivors_die && model->pauses_unsampled >= PAUSES_BETWEEN_AGEING_SAMPLES && !mixed;
+    double part = samples ? 0.5 : 1 - room->old_share, eden_ns = time_for_eden(model, PLANNED_SHARE) * part;
+    pause_plan plan = {
+        .eden_bytes = traced_eden_bytes(model, part),
+        .slot_limit = (size_t)(eden_ns / model->ns_per_slot),
+        .traces = mixed || model->mode != IN_PLACE,
+        .tenuring_threshold =
+            model->survivors_die || (samples && model->pauses_unsampled == PAUSES_BETWEEN_AGEING_SAMPLES),
+        .workers = mixed ? model->max_workers
+                         : (unsigned)CLAMP(model->serial_ns / NS_PER_WORKER, 1, model->max_workers),
+        .budget_ns = (uint64_t)(time_for_eden(model, BUDGET_SHARE) + model->fixed_ns),
+        .old_budget_ns = (uint64_t)MAX(time_for_eden(model, PLANNED_SHARE) - model->last_ns,
+                                       time_for_eden(model, PLANNED_SHARE) * room->old_share),
+        .predicted_ns =
+            (uint64_t)(model->fixed_ns + MIN(model->last_ns, eden_ns * TOLERATED_SHARE / PLANNED_SHARE))};
+    if (model->pauses_unsampled > PAUSES_BETWEEN_AGEING_SAMPLES + 1) model->pauses_unsampled = 0;
+    if (!mixed && model->mode == RETRYING) {
+        plan.eden_bytes = model->worthwhile_bytes;
+        plan.workers = model->max_workers;
+    } else if (!plan.traces) {
+        plan.eden_bytes = MIN(model->in_place_left, IN_PLACE_EDEN_BYTES);
+        plan.slot_limit = IN_PLACE_EDEN_BYTES / 64;
+        plan.predicted_ns = (uint64_t)model->fixed_ns;
+    }
+    plan.eden_bytes = model->eden_bytes = MAX(MIN(plan.eden_bytes, room->max_eden_bytes), MIN_EDEN_BYTES);
+    return plan;
+}
