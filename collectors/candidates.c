@@ -1,0 +1,114 @@
+#include "collectors/candidates.h"
+
+/* The candidates form a binary heap, which takes linear time to build and little to draw from. */
+typedef struct candidate {
+    double rank;
+    region *region;
+} candidate;
+
+/* Even under a goal that it cannot meet, a region may have this many slots, or nothing would be reclaimed. */
+enum { ALWAYS_ALLOWED_ENTRIES = 16384 };
+
+/* What freeing a region and its set costs, in the units of evacuation_work. */
+enum { REGION_OVERHEAD_WORK = 32 };
+
+static double region_work(const region *chosen) {
+    return evacuation_work(chosen->used_bytes, LOAD_RELAXED(&chosen->remset_count) +
+                                                   2 * (size_t)LOAD_RELAXED(&chosen->anchor_count));
+}
+
+bool candidates_choose(collector *gc) {
+    heap_parts *parts = &gc->heap;
+    space *heap = &parts->space;
+    size_t used_bytes = heap->old_count * heap->region_bytes;
+    region_census census = {.regions_by_percent = gc->cycle.sweep.movable_regions,
+                            .region_bytes = heap->region_bytes,
+                            .free_bytes = minus_or_zero(gc->capacity_bytes, used_bytes),
+                            .capacity_bytes = gc->capacity_bytes,
+                            .marking_ns = 2.0 * (double)gc->cycle.work_ns,
+                            .ns_per_live_byte = evacuation_work(64, 1) / 64 * gc->pauses.ns_per_work,
+                            .thorough = gc->cycle.thorough};
+    unsigned percent = choose_live_percent(&census);
+    if (!percent) return false;
+    for (size_t i = 0; i < heap->accessible; i++)
+        heap->flags[i] |=
+            heap->flags[i] & REGION_SNAPSHOT && heap->live_percent[i] <= percent ? REGION_CHOSEN : 0;
+    gc->candidates.capacity = 0;
+    for (unsigned live = 1; live <= percent; live++)
+        gc->candidates.capacity += census.regions_by_percent[live];
+    gc->candidates.any_chosen = true;
+
+    remembered_sets *sets = &parts->remsets;
+    double fitting_entries = (double)gc->plan.budget_ns / gc->pauses.ns_per_work / evacuation_work(0, 1);
+    sets->max_entries = (size_t)CLAMP(fitting_entries, ALWAYS_ALLOWED_ENTRIES, (double)heap->region_bytes);
+    sets->unscanned_count = space_flag_all(heap, REGION_OLD, 0, REGION_UNSCANNED);
+    sets->scan_cursor = 0;
+    return true;
+}
+
+static void sift_down(candidate_set *set, size_t parent) {
+    candidate moving = set->heap[parent];
+    for (size_t child; (child = 2 * parent + 1) < set->count; parent = child) {
+        child += child + 1 < set->count && set->heap[child + 1].rank > set->heap[child].rank;
+        if (set->heap[child].rank <= moving.rank) break;
+        set->heap[parent] = set->heap[child];
+    }
+    set->heap[parent] = moving;
+}
+
+static double rank_of(const collector *gc, const region *chosen) {
+    const space *heap = &gc->heap.space;
+    rgc_candidate view = {.index = index_of(heap, chosen),
+                          .live_bytes = chosen->used_bytes,
+                          .garbage_bytes = heap->region_bytes - chosen->used_bytes,
+                          .born = chosen->born,
+                          .predicted_ns = (uint64_t)(region_work(chosen) * gc->pauses.ns_per_work) + 1};
+    double rank = (double)view.garbage_bytes / (double)view.predicted_ns;
+    return gc->hooks.rank_region ? gc->hooks.rank_region(&view, rank, gc->hooks.context) : rank;
+}
+
+void candidates_rank(collector *gc) {
+    candidate_set *set = &gc->candidates;
+    if (!set->any_chosen) return;
+    /* Without the memory there are no candidates, and the next pause drops the chosen regions. */
+    set->heap = metadata_allocate(&gc->heap.meta, set->capacity * sizeof(candidate));
+    size_t cursor = 0;
+    for (region *chosen; set->heap && (chosen = space_claim_next(&gc->heap.space, &cursor, REGION_CHOSEN));)
+        set->heap[set->count++] = (candidate){rank_of(gc, chosen), chosen};
+    for (size_t parent = set->count / 2; parent--;) sift_down(set, parent);
+}
+
+bool candidates_are_ready(collector *gc) {
+    return gc->candidates.any_chosen && gc->cycle.stage == IDLE && remsets_are_complete(&gc->heap.remsets);
+}
+
+old_set candidates_take(collector *gc, uint64_t budget_ns, size_t room_bytes) {
+    candidate_set *set = &gc->candidates;
+    old_set taken = {0};
+    for (size_t live_bytes = 0; set->count;) {
+        region *best = set->heap[0].region;
+        if (region_flags(&gc->heap.space, best) & REGION_CHOSEN) { /* else its set has overflowed */
+            live_bytes += best->used_bytes;
+            double work = taken.work + region_work(best) + REGION_OVERHEAD_WORK;
+            if (live_bytes > room_bytes || (taken.count && work * gc->pauses.ns_per_work > (double)budget_ns))
+                break;
+            best->next = taken.regions;
+            taken = (old_set){best, taken.count + 1, work};
+        }
+        set->heap[0] = set->heap[--set->count];
+        sift_down(set, 0);
+    }
+    return taken;
+}
+
+void candidates_drop_all(collector *gc) {
+    candidate_set *set = &gc->candidates;
+    heap_parts *heap = &gc->heap;
+    if (!set->any_chosen) return;
+    size_t cursor = 0;
+    for (region *chosen; (chosen = space_claim_next(&heap->space, &cursor, REGION_CHOSEN));)
+        remsets_drop(&heap->remsets, chosen);
+    remsets_forget_work(&heap->remsets, &heap->packets);
+    metadata_free(&heap->meta, set->heap, set->capacity * sizeof(candidate));
+    *set = (candidate_set){0};
+}

@@ -1,0 +1,26 @@
+/* Garbage first: the old regions that wait for a mixed pause, in order of bytes freed for the time spent. */
+#pragma once
+
+#include "collectors/collector.h"
+
+/* At cleanup. Flags the regions, so that barriers remember references into them, and says whether there are
+ * any. */
+bool candidates_choose(collector *gc);
+
+/* Once their remembered sets are rebuilt, by the one thread that ends that stage. */
+void candidates_rank(collector *gc);
+
+typedef struct {
+    region *regions;
+    size_t count;
+    double work; /* see evacuation_work */
+} old_set;
+
+/* Whether a pause can be mixed now. */
+bool candidates_are_ready(collector *gc);
+
+/* In a pause: the best regions that fit the time and the free space; at least one, if space allows. */
+old_set candidates_take(collector *gc, uint64_t budget_ns, size_t room_bytes);
+
+/* In a pause. */
+void candidates_drop_all(collector *gc);

@@ -1,0 +1,93 @@
+#include "collectors/collector.h"
+
+#include "collectors/candidates.h"
+
+/* Spare packets that are kept, as a divisor of the heap's committed size. */
+enum { SPARE_PACKET_SHARE = 256 };
+
+bool collector_init(collector *gc) {
+    static const recipe *const recipes[] = {[COLLECTOR_G1] = &g1_recipe,
+                                            [COLLECTOR_SERIAL] = &serial_recipe,
+                                            [COLLECTOR_PARALLEL] = &parallel_recipe,
+                                            [COLLECTOR_CMS] = &cms_recipe};
+    const heap_config *config = &gc->heap.config;
+    gc->recipe = recipes[config->collector];
+    if (!parts_init(&gc->heap)) return false;
+    gc->pauses = pause_model_new(config->pause_goal_ns, config->workers);
+    gc->tenuring_threshold = config->max_tenuring_threshold;
+    gc->young_end_ns = gc->full_end_ns = now_ns();
+    gc->recipe->resize(gc, &(room_request){0});
+    return true;
+}
+
+void collector_destroy(collector *gc) {
+    candidates_drop_all(gc);
+    anchors_destroy(&gc->heap.anchors);
+    parts_destroy(&gc->heap);
+}
+
+size_t collector_old_footprint(const collector *gc, size_t min_hole_bytes) {
+    const space *heap = &gc->heap.space;
+    return minus_or_zero(LOAD_RELAXED(&heap->old_count) * heap->region_bytes,
+                         holes_bytes(&gc->heap.holes, min_hole_bytes));
+}
+
+rgc_occupancy collector_occupancy(const collector *gc) {
+    const space *heap = &gc->heap.space;
+    const young_generation *young = &gc->heap.young;
+    size_t young_large = 0, surviving_large = 0, large = LOAD_RELAXED(&heap->large_count);
+    for (const region *each = young->regions; large && each; each = each->next) {
+        young_large += each->large != NULL;
+        surviving_large += each->large && each->is_survivor;
+    }
+    return (rgc_occupancy){
+        .eden_bytes = young->eden_bytes,
+        .survivor_bytes = young->survivor_bytes,
+        .old_bytes = LOAD_RELAXED(&heap->old_bytes),
+        .eden_capacity = young->eden_limit,
+        .survivor_capacity = gc->survivor_limit,
+        .old_capacity = gc->recipe->evacuates_old
+                            ? minus_or_zero(gc->capacity_bytes, young->eden_limit + young->survivor_bytes)
+                            : gc->old_limit,
+        .metaspace_bytes = LOAD_RELAXED(&heap->types.bytes),
+        .metaspace_capacity = MIN(align_up(LOAD_RELAXED(&heap->types.bytes), MIB), heap->types.limit_bytes),
+        .committed_bytes = heap->resident_count * heap->region_bytes,
+        .eden_regions = young->region_count - young->survivor_count - (young_large - surviving_large),
+        .survivor_regions = young->survivor_count - surviving_large,
+        .old_regions = minus_or_zero(LOAD_RELAXED(&heap->old_count) + young_large, large),
+        .large_regions = large,
+        .free_list_bytes = holes_bytes(&gc->heap.holes, MIN_HOLE_BYTES),
+        .largest_free_chunk = holes_largest(&gc->heap.holes)};
+}
+
+uint64_t collector_soft_cutoff(const collector *gc) {
+    return soft_reference_cutoff(gc->heap.marking.oldest_soft, gc->heap.young.allocated_bytes,
+                                 gc->counts.live_bytes, space_bytes(&gc->heap.space));
+}
+
+void collector_apply_hooks(const stop *s, size_t eden_bytes, size_t survived_bytes) {
+    collector *gc = s->gc;
+    const rgc_policy *hooks = &gc->hooks;
+    young_generation *young = &gc->heap.young;
+    rgc_situation now = {.limit_bytes = space_bytes(&gc->heap.space),
+                         .old_bytes = gc->heap.space.old_bytes,
+                         .live_bytes = gc->counts.live_bytes,
+                         .eden_bytes = eden_bytes,
+                         .survived_bytes = survived_bytes,
+                         .pause_ns = s->clock.since_ns - s->pause.start_ns,
+                         .goal_ns = gc->heap.config.pause_goal_ns};
+    if (hooks->eden_bytes) young->eden_limit = hooks->eden_bytes(&now, young->eden_limit, hooks->context);
+    if (hooks->start_marking && gc->recipe->marks_concurrently && gc->cycle.stage == IDLE)
+        gc->marking_is_due = hooks->start_marking(&now, gc->marking_is_due, hooks->context);
+    if (hooks->tenuring_threshold) {
+        unsigned threshold = hooks->tenuring_threshold(&now, gc->tenuring_threshold, hooks->context);
+        gc->tenuring_threshold = MIN(threshold, RGC_MAX_AGE);
+    }
+}
+
+void collector_shrink(collector *gc, rgc_thread *t, size_t keep_bytes) {
+    heap_parts *heap = &gc->heap;
+    keep_bytes = MAX(keep_bytes, heap->config.min_heap_bytes);
+    while (space_shrink(&heap->space, keep_bytes)) thread_yield(t);
+    while (packets_trim(&heap->packets, keep_bytes / SPARE_PACKET_SHARE / sizeof(packet))) thread_yield(t);
+}

@@ -1,0 +1,147 @@
+/* A collector: a heap's parts, a recipe that says how to use them, and what the recipe remembers.
+ *
+ * Unless a field says otherwise it is written only in a pause, and so any running thread may read it. */
+#pragma once
+
+#include "policy/cycle_model.h"
+#include "policy/generations.h"
+#include "policy/pause_model.h"
+#include "tracing/sweep.h"
+
+typedef struct collector collector;
+
+/* An allocation that has found no room. */
+typedef struct {
+    size_t bytes;
+    bool born_old;
+} room_request;
+
+/* One stop of the world, as its leader sees it. See stop.h. */
+typedef struct {
+    collector *gc;
+    rgc_thread *thread;
+    room_request request; /* empty unless an allocation caused it */
+    rgc_pause pause;
+    rgc_collection_event event; /* of the collection under way */
+    phase_clock clock;
+    bool compacted;
+    rgc_guarantee guarantee; /* the answer that the next collection acts on */
+    size_t guarantee_room_bytes;
+} stop;
+
+/* What the caller of a young collection needs of it. */
+enum { MUST_TRACE = 1, MUST_START_MARKING = 2, MUST_BE_THOROUGH = 4, MUST_RECLAIM_OLD = 8 };
+
+typedef struct {
+    /* Sets the limits of eden and of old space: at the start, and after a full collection. */
+    void (*resize)(collector *gc, const room_request *waiting);
+    void (*collect_young)(stop *s, rgc_cause cause, unsigned needs);
+    bool marks_concurrently;
+    bool evacuates_old;
+} recipe;
+
+extern const recipe g1_recipe, serial_recipe, parallel_recipe, cms_recipe;
+
+/* See cycle.h. */
+typedef enum {
+    IDLE,
+    MARKING,
+    CLEARING_WEAK,
+    MARKING_DOOMED,
+    CLEARING_PHANTOMS,
+    SWEEPING,
+    REBUILDING,
+    CLEARING_MARKS
+} cycle_stage;
+
+typedef struct {
+    spin_lock lock;
+    _Atomic cycle_stage stage; /* changes under the lock with no thread inside, or in a pause */
+    unsigned threads_inside;
+    size_t cursor;
+    sweep sweep;
+    uint64_t id, start_ns, stage_start_ns;
+    _Atomic uint64_t started, ended; /* counts; an aborted cycle ends too */
+    bool thorough;            /* this one should free all that it can */
+
+    cycle_model model;
+    size_t finish_line, first_runway_bytes, runway_bytes;
+    double predicted_work_ns;
+    _Atomic uint64_t work_ns;  /* so far */
+    _Atomic int64_t credit_ns; /* done in the background, and not yet set against a mutator's debt */
+} cycle;
+
+/* See candidates.h. */
+typedef struct {
+    struct candidate *heap;
+    size_t count, capacity;
+    atomic_bool any_chosen;
+} candidate_set;
+
+/* See background.h. */
+typedef struct {
+    spin_lock starting;
+    _Atomic unsigned count;
+    _Atomic uint32_t calls;
+    atomic_bool closing, watches_memory;
+    _Atomic unsigned seated;
+    _Atomic uint64_t cycles_noticed;
+    pthread_t threads[MAX_WORKERS];
+} background_threads;
+
+struct collector {
+    heap_parts heap;
+    const recipe *recipe;
+    rgc_policy hooks;
+
+    /* What the recipe sets for the mutators, beside the limits in `young` and `logs`. */
+    size_t capacity_bytes; /* the heap's size, between min-heap and heap */
+    size_t survivor_limit;
+    size_t old_limit;      /* no object is born old beyond it */
+    size_t born_old_above; /* the size */
+    unsigned tenuring_threshold;
+    bool eden_is_gone; /* no region is free, so small objects are born old, in holes */
+
+    pause_model pauses; /* g1's */
+    pause_plan plan;
+    bool marking_is_due;
+    young_sizes sizes; /* the classic collectors' */
+    adaptive_history history;
+    double average_promoted_bytes;
+
+    cycle cycle;
+    candidate_set candidates;
+    background_threads background;
+
+    uint64_t next_id;
+    uint64_t young_end_ns, full_end_ns; /* of the last such collections */
+    uint64_t allocated_at_young;
+    size_t born_old_bytes;                       /* atomic: since the last young collection */
+    unsigned futile_fulls;                       /* in a row, that left next to no room */
+    size_t external_bytes;                       /* atomic; see rgc_external_adjust */
+    size_t external_at_young, external_at_major; /* atomic: the least since the last such collection */
+    size_t types_unloaded;                       /* atomic */
+    rgc_stats counts;       /* atomic: live_bytes, the pauses, the cycles and the times */
+    uint64_t region_map_ns; /* when the regions were last reported */
+};
+
+/* The collector is zeroed, but for the parts' `config` and `meta`. After a failure it can still be destroyed.
+ */
+bool collector_init(collector *gc);
+
+/* Its background threads have ended, and no other thread is attached. */
+void collector_destroy(collector *gc);
+
+/* With the space's lock held, or in a pause. */
+rgc_occupancy collector_occupancy(const collector *gc);
+
+/* The regions that old space holds, less its holes of at least min_hole_bytes. Likewise locked. */
+size_t collector_old_footprint(const collector *gc, size_t min_hole_bytes);
+
+uint64_t collector_soft_cutoff(const collector *gc);
+
+/* Applies the researcher's hooks to what a recipe has decided at the end of a young collection. */
+void collector_apply_hooks(const stop *s, size_t eden_bytes, size_t survived_bytes);
+
+/* From any running thread, outside a pause: returns memory to the system, down to keep_bytes. */
+void collector_shrink(collector *gc, rgc_thread *t, size_t keep_bytes);

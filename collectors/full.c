@@ -1,0 +1,40 @@
+#include "collectors/full.h"
+
+#include "collectors/cycle.h"
+#include "collectors/stop.h"
+#include "tracing/compact.h"
+
+/* A full collection that leaves less than this share of the heap free was hardly worth its time. */
+enum { FUTILE_DIVISOR = 32 };
+
+/* Below it, waking workers takes longer than they save. */
+#define BYTES_PER_WORKER (1 * MIB)
+
+void collect_full(stop *s, rgc_cause cause, bool clears_all_soft) {
+    collector *gc = s->gc;
+    heap_parts *heap = &gc->heap;
+    cycle_abort(s);
+    collection_begin(s, RGC_PAUSE_FULL, cause);
+    collection_report_regions(s, NULL);
+    size_t used_bytes = space_bytes(&heap->space) - space_free_bytes(&heap->space);
+    s->event.workers = heap->config.parallel_full
+                           ? (unsigned)CLAMP(used_bytes / BYTES_PER_WORKER, 1, heap->config.workers)
+                           : 1;
+
+    size_t live_bytes = compact_heap(heap, s->thread, s->event.workers,
+                                     clears_all_soft ? UINT64_MAX : collector_soft_cutoff(gc), &s->clock);
+
+    STORE_RELAXED(&gc->counts.live_bytes, live_bytes);
+    STORE_RELAXED(&gc->external_at_major, LOAD_RELAXED(&gc->external_bytes));
+    bool futile = space_bytes(&heap->space) - live_bytes < space_bytes(&heap->space) / FUTILE_DIVISOR;
+    gc->futile_fulls = futile ? gc->futile_fulls + (s->request.bytes != 0) : 0;
+    gc->history.full_share =
+        (double)(s->clock.since_ns - s->event.start_ns) / (double)(s->clock.since_ns - gc->full_end_ns + 1);
+    gc->young_end_ns = gc->full_end_ns = s->clock.since_ns;
+    gc->cycle.model.promoted_since = 0;
+    gc->marking_is_due = false;
+    gc->recipe->resize(gc, &s->request);
+    gc->eden_is_gone = true; /* unless the end of the collection finds that it has room */
+    s->compacted = true;
+    collection_end(s);
+}

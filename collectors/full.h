@@ -1,0 +1,12 @@
+/* The full collection, which all four collectors share. */
+#pragma once
+
+#include "collectors/collector.h"
+
+/* Aborts any cycle, compacts the heap, and lets the recipe resize it. */
+void collect_full(stop *s, rgc_cause cause, bool clears_all_soft);
+
+/* Whether the last marking let a soft reference keep its referent. */
+static inline bool soft_referents_remain(const collector *gc) {
+    return gc->heap.marking.oldest_soft != UINT64_MAX;
+}

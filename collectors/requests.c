@@ -1,0 +1,191 @@
+#include "collectors/requests.h"
+
+#include "base/error.h"
+#include "collectors/cycle.h"
+#include "collectors/full.h"
+#include "collectors/stop.h"
+#include "regions/large.h"
+
+/* After this many full collections that each left next to no room, a refusal beats going on. */
+enum { MAX_FUTILE_FULLS = 4 };
+
+/* External memory brings on a young collection when it has grown by the first, and a major one when it has
+ * grown by the second and by half. */
+#define EXTERNAL_YOUNG_BYTES (32 * MIB)
+#define EXTERNAL_MAJOR_BYTES (64 * MIB)
+
+/* A free region is of no use if the system will not commit it. */
+static bool can_take_region(space *heap) {
+    region *taken = space_take_region(heap);
+    if (taken) space_release(heap, taken);
+    return taken != NULL;
+}
+
+static bool has_room(const stop *s) {
+    collector *gc = s->gc;
+    heap_parts *heap = &gc->heap;
+    size_t bytes = s->request.bytes;
+    bool born_old = bytes > gc->born_old_above;
+    if (born_old && heap->space.old_bytes + bytes > gc->old_limit) return false;
+    if (is_large(&heap->space, bytes)) {
+        bool keeps_reserve = !s->compacted || !gc->recipe->evacuates_old;
+        s->thread->reserved =
+            large_reserve(&heap->space, bytes, keeps_reserve ? heap->young.reserve_regions : 0);
+        s->thread->reserved_bytes = bytes;
+        return s->thread->reserved != NULL;
+    }
+    if ((born_old || eden_has_room(&heap->young)) && can_take_region(&heap->space)) return true;
+    return s->compacted && (born_old || gc->eden_is_gone) && holes_bytes(&heap->holes, bytes) > 0;
+}
+
+/* Soft referents go by age at the second compaction, which knows how full the heap is, and all at the third.
+ */
+static bool compact_for_room(stop *s) {
+    collector *gc = s->gc;
+    rgc_cause cause = gc->cycle.stage != IDLE && !gc->recipe->evacuates_old
+                          ? RGC_CAUSE_CONCURRENT_MODE_FAILURE
+                          : RGC_CAUSE_HEAP_FULL;
+    if (!s->compacted) collect_full(s, cause, false);
+    for (int round = 0;; round++) {
+        if (gc->futile_fulls < MAX_FUTILE_FULLS && has_room(s)) return true;
+        if (round == 2 || !soft_referents_remain(gc)) break;
+        collect_full(s, RGC_CAUSE_HEAP_FULL, round == 1);
+    }
+    gc->futile_fulls = 0;
+    size_t live_bytes = gc->counts.live_bytes, limit_bytes = space_bytes(&gc->heap.space),
+           bytes = s->request.bytes;
+    bool would_fit = live_bytes + bytes + limit_bytes / 16 < limit_bytes;
+    const char *obstacle = !would_fit ? ""
+                           : gc->heap.config.young_bytes
+                               ? ", and the young generation's size is fixed"
+                               : ", and pins divide the rest, or the system has no memory";
+    return fail("out of memory: no room for %zu bytes; %zu of the heap's %zu bytes are live%s", bytes,
+                live_bytes, limit_bytes, obstacle);
+}
+
+static bool try_young(collector *gc, rgc_thread *t, rgc_cause cause, unsigned needs, uint64_t deadline_ns) {
+    stop s;
+    if (!stop_begin(&s, gc, t, deadline_ns)) return false;
+    gc->recipe->collect_young(&s, cause, needs);
+    stop_end(&s);
+    return true;
+}
+
+/* One step toward the end of a cycle that begins after `started` ones, and of its mixed pauses. */
+static bool reclaim_step(collector *gc, rgc_thread *t, uint64_t started, rgc_cause cause,
+                         unsigned *idle_steps) {
+    if (cycle_has_work(gc))
+        cycle_drive(gc, t, RGC_SLICE_STALL, idle_steps);
+    else if (gc->candidates.any_chosen)
+        try_young(gc, t, cause, MUST_RECLAIM_OLD, NO_DEADLINE);
+    else if (gc->cycle.started == started)
+        try_young(gc, t, cause, MUST_START_MARKING | MUST_BE_THOROUGH, NO_DEADLINE);
+    else
+        return false;
+    return true;
+}
+
+static void report_stall(collector *gc, const rgc_thread *t, uint64_t start_ns) {
+    rgc_slice_event stall = {start_ns, now_ns() - start_ns, RGC_SLICE_STALL, RGC_PHASE_MARK, t->id};
+    ADD_RELAXED(&gc->counts.stall_ns, stall.duration_ns);
+    if (telemetry_wants(gc->heap.telemetry, RGC_EVENT_SLICE))
+        telemetry_emit(gc->heap.telemetry, &(rgc_event){.kind = RGC_EVENT_SLICE, .slice = stall});
+}
+
+/* Finishes the cycle under way and then a fresh one, unless room comes sooner. */
+static bool stall_for_room(collector *gc, rgc_thread *t, room_request request) {
+    heap_parts *heap = &gc->heap;
+    uint64_t start_ns = now_ns(), started = gc->cycle.started,
+             allocated = LOAD_RELAXED(&heap->young.allocated_bytes);
+    bool had_room = eden_has_room(&heap->young); /* then it is the system that refuses */
+    bool found = false;
+    for (unsigned idle_steps = 0; !found && gc->cycle.started <= started + 1 &&
+                                  reclaim_step(gc, t, started, RGC_CAUSE_HEAP_FULL, &idle_steps);) {
+        if (is_large(&heap->space, request.bytes)) {
+            t->reserved = large_reserve(&heap->space, request.bytes, heap->young.reserve_regions);
+            t->reserved_bytes = request.bytes;
+            found = t->reserved != NULL;
+        } else { /* room that another thread has taken is progress too */
+            found = (eden_has_room(&heap->young) && !had_room) ||
+                    LOAD_RELAXED(&heap->young.allocated_bytes) > allocated;
+        }
+    }
+    report_stall(gc, t, start_ns);
+    return found;
+}
+
+bool collector_make_room(collector *gc, rgc_thread *t, room_request request) {
+    stop s;
+    if (!stop_begin(&s, gc, t, NO_DEADLINE)) return true;
+    s.request = request;
+    gc->recipe->collect_young(
+        &s, is_large(&gc->heap.space, request.bytes) ? RGC_CAUSE_LARGE_ALLOCATION : RGC_CAUSE_ALLOCATION, 0);
+    bool may_stall = gc->recipe->evacuates_old && !gc->eden_is_gone;
+    bool found = !s.compacted && has_room(&s);
+    if (!found && !may_stall) found = compact_for_room(&s);
+    stop_end(&s);
+    if (found || !may_stall) return found;
+
+    uint64_t fulls = gc->counts.full_pauses;
+    if (stall_for_room(gc, t, request)) return true;
+    while (!stop_begin(&s, gc, t, NO_DEADLINE)) continue;
+    s.request = request;
+    found = (gc->counts.full_pauses != fulls && !is_large(&gc->heap.space, request.bytes)) || has_room(&s) ||
+            compact_for_room(&s);
+    stop_end(&s);
+    return found;
+}
+
+void collector_run_young(collector *gc, rgc_thread *t, rgc_cause cause, unsigned needs) {
+    while (!try_young(gc, t, cause, needs, NO_DEADLINE)) continue;
+}
+
+void collector_run_full(collector *gc, rgc_thread *t, rgc_cause cause) {
+    stop s;
+    while (!stop_begin(&s, gc, t, NO_DEADLINE)) continue;
+    if (gc->heap.config.scavenge_before_full) gc->recipe->collect_young(&s, cause, MUST_TRACE);
+    if (!s.compacted) collect_full(&s, cause, false);
+    stop_end(&s);
+}
+
+void collector_run_cycle(collector *gc, rgc_thread *t, rgc_cause cause, bool thorough, uint64_t patience_ns) {
+    if (!gc->recipe->marks_concurrently) {
+        collector_run_full(gc, t, cause);
+        return;
+    }
+    rgc_slice_kind kind = t->is_background ? RGC_SLICE_BACKGROUND : RGC_SLICE_ASSIST;
+    uint64_t started = gc->cycle.started, fulls = gc->counts.full_pauses;
+    unsigned idle_steps = 0;
+    while (gc->cycle.ended <= started && gc->counts.full_pauses == fulls && !gc->background.closing) {
+        if (gc->cycle.stage != IDLE) {
+            cycle_drive(gc, t, kind, &idle_steps);
+            continue;
+        }
+        unsigned needs = MUST_TRACE | MUST_START_MARKING | (thorough ? MUST_BE_THOROUGH : 0);
+        uint64_t deadline_ns = deadline_after(patience_ns);
+        if (!try_young(gc, t, cause, needs, deadline_ns) && now_ns() >= deadline_ns)
+            return;
+    }
+    while (thorough && gc->candidates.any_chosen && !gc->background.closing)
+        reclaim_step(gc, t, started, cause, &idle_steps);
+}
+
+static size_t external_growth(const collector *gc, const size_t *since) {
+    return minus_or_zero(LOAD_RELAXED(&gc->external_bytes), LOAD_RELAXED(since));
+}
+
+bool collector_is_overdue(const collector *gc) {
+    return logs_want_pause(&gc->heap.logs) ||
+           external_growth(gc, &gc->external_at_young) > EXTERNAL_YOUNG_BYTES;
+}
+
+void collector_run_overdue(collector *gc, rgc_thread *t) {
+    if (logs_want_pause(&gc->heap.logs)) try_young(gc, t, RGC_CAUSE_REMEMBERED, 0, NO_DEADLINE);
+    if (external_growth(gc, &gc->external_at_young) <= EXTERNAL_YOUNG_BYTES) return;
+    /* The thread drives the cycle itself: it allocates too little of the heap to be paced by that. */
+    if (external_growth(gc, &gc->external_at_major) >
+        MAX(EXTERNAL_MAJOR_BYTES, LOAD_RELAXED(&gc->external_at_major) / 2))
+        collector_run_cycle(gc, t, RGC_CAUSE_EXTERNAL, false, NO_DEADLINE);
+    else
+        try_young(gc, t, RGC_CAUSE_EXTERNAL, 0, NO_DEADLINE);
+}

@@ -1,0 +1,159 @@
+#include "collectors/stop.h"
+
+#include <sys/resource.h>
+
+#include "collectors/background.h"
+
+/* The map of the regions takes time in proportion to the heap, so plain pauses report it only this often. */
+#define REGION_MAP_INTERVAL_NS (20 * MILLISECOND)
+
+bool stop_begin(stop *s, collector *gc, rgc_thread *t, uint64_t deadline_ns) {
+    heap_parts *heap = &gc->heap;
+    s->gc = gc, s->thread = t, s->request = (room_request){0}, s->compacted = false;
+    s->guarantee = RGC_GUARANTEE_UNASKED, s->guarantee_room_bytes = 0;
+    s->pause = (rgc_pause){.kind = RGC_PAUSE_OTHER, .cause = RGC_CAUSE_INSPECTION};
+    if (!world_stop(&heap->world, t, deadline_ns, &s->pause)) return false;
+    size_t unused_bytes = 0;
+    LIST_EACH(link, &heap->world.threads) {
+        rgc_thread *stopped = thread_of(link);
+        size_t unused = parts_take_from_thread(heap, stopped);
+        /* A thread that allocates little should not hold much of eden. */
+        if (unused && heap->config.resize_tlab) stopped->tlab.next_bytes /= 2;
+        unused_bytes += unused;
+    }
+    eden_close(&heap->young, unused_bytes);
+    return true;
+}
+
+void deliver_events(collector *gc, rgc_thread *t) {
+    if (!telemetry_wants(gc->heap.telemetry, RGC_EVENT_PAUSE)) return;
+    thread_enter_safe(t);
+    telemetry_deliver(gc->heap.telemetry);
+    thread_leave_safe(t);
+}
+
+void stop_end(stop *s) {
+    heap_parts *heap = &s->gc->heap;
+    /* Queued before the release, so that events stay in order and no rgc_collect can return without it. */
+    s->pause.duration_ns = now_ns() - s->pause.start_ns;
+    telemetry_emit(heap->telemetry, &(rgc_event){.kind = RGC_EVENT_PAUSE, .pause = s->pause});
+    world_release(&heap->world);
+    if (!s->thread) return;
+    background_notice(s->gc);
+    deliver_events(s->gc, s->thread);
+}
+
+static uint64_t timeval_ns(struct timeval time) {
+    return (uint64_t)time.tv_sec * SECOND + (uint64_t)time.tv_usec * MICROSECOND;
+}
+
+/* Each call turns the readings into their differences from the call before. */
+static void take_readings(stop *s) {
+    rgc_collection_event *event = &s->event;
+    event->references_cleared = s->gc->heap.weak.cleared - event->references_cleared;
+    event->types_unloaded = s->gc->types_unloaded - event->types_unloaded;
+    struct rusage usage;
+    if (!telemetry_writes(s->gc->heap.telemetry) || getrusage(RUSAGE_SELF, &usage) != 0) return;
+    event->user_ns = timeval_ns(usage.ru_utime) - event->user_ns;
+    event->system_ns = timeval_ns(usage.ru_stime) - event->system_ns;
+}
+
+void collection_begin(stop *s, rgc_pause_kind kind, rgc_cause cause) {
+    collector *gc = s->gc;
+    bool of_cycle = kind == RGC_PAUSE_REMARK || kind == RGC_PAUSE_CLEANUP;
+    s->event = (rgc_collection_event){.id = of_cycle ? gc->cycle.id : gc->next_id++,
+                                      .start_ns = now_ns(),
+                                      .kind = kind,
+                                      .cause = cause,
+                                      .workers = 1,
+                                      .guarantee = s->guarantee,
+                                      .guarantee_room_bytes = s->guarantee_room_bytes,
+                                      .average_promoted_bytes = (size_t)gc->average_promoted_bytes};
+    s->guarantee = RGC_GUARANTEE_UNASKED;
+    s->clock = (phase_clock){s->event.start_ns, s->event.phase_ns};
+    gc->heap.space.collections++;
+    if (telemetry_wants(gc->heap.telemetry, RGC_EVENT_COLLECTION)) s->event.before = collector_occupancy(gc);
+    take_readings(s);
+}
+
+static void count_collection(collector *gc, rgc_pause_kind kind) {
+    if (kind == RGC_PAUSE_REMARK || kind == RGC_PAUSE_CLEANUP) return;
+    ADD_RELAXED(kind == RGC_PAUSE_FULL    ? &gc->counts.full_pauses
+                : kind == RGC_PAUSE_MIXED ? &gc->counts.mixed_pauses
+                                          : &gc->counts.young_pauses,
+                1);
+    STORE_RELAXED(&gc->external_at_young, LOAD_RELAXED(&gc->external_bytes));
+    gc->eden_is_gone &= !eden_has_room(&gc->heap.young);
+}
+
+void collection_end(stop *s) {
+    collector *gc = s->gc;
+    rgc_collection_event *event = &s->event;
+    s->pause.kind = event->kind, s->pause.cause = event->cause;
+    count_collection(gc, event->kind);
+    if (!telemetry_wants(gc->heap.telemetry, RGC_EVENT_COLLECTION)) return;
+    event->after = collector_occupancy(gc);
+    event->live_bytes = gc->counts.live_bytes;
+    event->tenuring_threshold = gc->tenuring_threshold;
+    event->max_tenuring_threshold = gc->heap.config.max_tenuring_threshold;
+    event->desired_survivor_bytes = desired_survivor_bytes(&gc->heap.config, gc->survivor_limit);
+    take_readings(s);
+    phase_ends(&s->clock, RGC_PHASE_RELEASE);
+    event->duration_ns = s->clock.since_ns - event->start_ns;
+    telemetry_emit(gc->heap.telemetry, &(rgc_event){.kind = RGC_EVENT_COLLECTION, .collection = *event});
+}
+
+static rgc_region_kind region_kind(const region *of, unsigned flags) {
+    if (!flags) return RGC_REGION_FREE;
+    if (flags & REGION_CHOSEN) return RGC_REGION_CHOSEN;
+    if (of->large) return RGC_REGION_LARGE;
+    if (flags & REGION_OLD) return RGC_REGION_OLD;
+    return of->is_survivor ? RGC_REGION_SURVIVOR : RGC_REGION_EDEN;
+}
+
+void collection_report_regions(stop *s, const region *taken) {
+    heap_parts *parts = &s->gc->heap;
+    const space *heap = &parts->space;
+    bool is_due = taken || s->event.kind == RGC_PAUSE_CLEANUP ||
+                  s->event.start_ns >= s->gc->region_map_ns + REGION_MAP_INTERVAL_NS;
+    if (!is_due || !heap->accessible || !telemetry_wants(parts->telemetry, RGC_EVENT_REGIONS)) return;
+    rgc_region_state *states = metadata_allocate(&parts->meta, heap->accessible * sizeof *states);
+    if (!states) return;
+    size_t count = 0;
+    for (size_t i = 0; i < heap->accessible; i++) {
+        states[i] = (rgc_region_state){(uint8_t)region_kind(&heap->regions[i], heap->flags[i]),
+                                       heap->flags[i] ? heap->live_percent[i] & (UNMOVABLE - 1) : 0};
+        if (heap->flags[i]) count = i + 1;
+    }
+    for (; taken; taken = taken->next) states[index_of(heap, taken)].kind = RGC_REGION_TAKEN;
+    s->gc->region_map_ns = s->event.start_ns;
+    telemetry_emit(parts->telemetry, &(rgc_event){.kind = RGC_EVENT_REGIONS,
+                                                  .regions = {s->event.id, s->event.start_ns,
+                                                              heap->region_bytes, count, states}});
+    metadata_free(&parts->meta, states, heap->accessible * sizeof *states);
+}
+
+evacuation_result collection_evacuate(stop *s, const evacuation_plan *plan) {
+    evacuation_result result = evacuate(&s->gc->heap, s->thread, plan, &s->clock);
+    rgc_collection_event *event = &s->event;
+    event->workers = result.workers;
+    event->remembered_slots = result.slots;
+    if (!result.completed) return result;
+    event->copied_bytes = result.young_copied_bytes + result.old_copied_bytes;
+    event->promoted_bytes = result.promoted_bytes;
+    event->evacuation_failed = result.failed;
+    for (size_t age = 0; age <= RGC_MAX_AGE; age++) event->age_bytes[age] = result.age_bytes[age];
+    return result;
+}
+
+uint64_t collection_note_promotion(stop *s) {
+    collector *gc = s->gc;
+    uint64_t mutator_ns = minus_or_zero(s->pause.start_ns, gc->young_end_ns),
+             allocated = gc->heap.young.allocated_bytes;
+    cycle_model_learn_promotion(&gc->cycle.model, s->event.promoted_bytes + gc->born_old_bytes,
+                                minus_or_zero(allocated, gc->allocated_at_young), mutator_ns);
+    gc->born_old_bytes = 0;
+    gc->allocated_at_young = allocated;
+    gc->young_end_ns = s->clock.since_ns;
+    return mutator_ns;
+}

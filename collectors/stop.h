@@ -1,0 +1,29 @@
+/* Stopping the world, and reporting what happens meanwhile. The thread that asks for a pause runs it. */
+#pragma once
+
+#include "collectors/collector.h"
+#include "tracing/evacuate.h"
+
+/* `t` runs, or is NULL for a stop that collects nothing. False if another thread's stop came first, and is
+ * over, or if the threads had not stopped by the deadline. Takes every thread's buffer and logs. */
+bool stop_begin(stop *s, collector *gc, rgc_thread *t, uint64_t deadline_ns);
+
+/* Releases the threads, and then reports from a safe region: another pause may come before it returns. */
+void stop_end(stop *s);
+
+/* Around each collection inside a stop. */
+void collection_begin(stop *s, rgc_pause_kind kind, rgc_cause cause);
+void collection_end(stop *s);
+
+/* Reports the map of the regions, if anyone listens. `taken` lists the old ones that are being evacuated. */
+void collection_report_regions(stop *s, const region *taken);
+
+/* Evacuates, and enters the result in the collection's event. */
+evacuation_result collection_evacuate(stop *s, const evacuation_plan *plan);
+
+/* Teaches the cycle's model what a young collection has promoted, and returns the mutators' time before it.
+ */
+uint64_t collection_note_promotion(stop *s);
+
+/* From a running thread: passes on queued events inside a safe region. */
+void deliver_events(collector *gc, rgc_thread *t);
