@@ -1,0 +1,214 @@
+/* Allocation when the inline bump fails: zero another stretch, get another buffer, or make room.
+ *
+ * No safepoint lies between taking an object's memory and returning it. */
+#include <string.h>
+
+#include "barriers/cards.h"
+#include "base/error.h"
+#include "base/memory.h"
+#include "collectors/background.h"
+#include "collectors/cycle.h"
+#include "collectors/requests.h"
+#include "regions/large.h"
+#include "runtime/heap.h"
+
+/* Memory is zeroed this far ahead: further costs fewer calls, and less far keeps it in the first-level cache.
+ */
+enum { ZEROED_AHEAD_BYTES = 8 << 10 };
+
+/* A buffer starts small and doubles, up to a share of eden that lets each thread refill this often. */
+enum { MIN_BUFFER_BYTES = 2 << 10, REFILLS_PER_EDEN = 8 };
+
+/* A buffer is not given up for one object while this share of it is left. */
+enum { BUFFER_WASTE_DIVISOR = 16 };
+
+/* Free memory is touched ahead for the survivors, up to this. */
+#define MAX_TOUCHED_AHEAD_BYTES (32 * MIB)
+
+/* With stress=N, every so-manieth collection starts a cycle, or is a full one. */
+enum { STRESS_CYCLE_PERIOD = 8, STRESS_FULL_PERIOD = 61 };
+
+static void *write_header(char *object, rgc_type type, const type_entry *entry, size_t length) {
+    *(heap_word *)object = type | (entry->tail ? (uint64_t)length << 32 : 0);
+    return object;
+}
+
+/* An object above the pretenuring size must not fit under the limit, nor any under stress. */
+static size_t zeroed_ahead(const collector *gc) {
+    return gc->heap.config.stress ? 0 : align_down(MIN(ZEROED_AHEAD_BYTES, gc->born_old_above), 8);
+}
+
+static char *bump(rgc_thread *t, size_t bytes) {
+    char *object = (char *)t->fast.top, *zeroed = t->tlab.zeroed;
+    if (!t->tlab.end || bytes > (size_t)(t->tlab.end - object)) return NULL;
+    t->fast.top += bytes;
+    if (object + bytes <= zeroed) return object;
+    t->tlab.zeroed = object + MIN(bytes + zeroed_ahead(&t->heap->gc), (size_t)(t->tlab.end - object));
+    thread_set_limit(t, (uintptr_t)t->tlab.zeroed); /* first, so that its fence need not wait for the zeros */
+    memset(zeroed, 0, (size_t)(t->tlab.zeroed - zeroed));
+    return object;
+}
+
+static size_t next_buffer_bytes(rgc_thread *t) {
+    const heap_parts *heap = parts_of(t);
+    const heap_config *config = &heap->config;
+    size_t share = heap->young.eden_limit / REFILLS_PER_EDEN / LOAD_RELAXED(&heap->world.thread_count);
+    size_t most = CLAMP(share, MIN_BUFFER_BYTES, heap->space.region_bytes);
+    if (!config->use_tlab) return 0;
+    if (!config->resize_tlab) return config->tlab_bytes ? config->tlab_bytes : most;
+    if (!t->tlab.next_bytes) t->tlab.next_bytes = config->tlab_bytes;
+    size_t bytes = MAX(t->tlab.next_bytes, MIN_BUFFER_BYTES);
+    t->tlab.next_bytes = MIN(2 * bytes, most);
+    return bytes;
+}
+
+/* The page faults are taken here, in a safe region, and not by the next pause. */
+static void touch_ahead(rgc_thread *t) {
+    heap_parts *heap = parts_of(t);
+    size_t eden_bytes = LOAD_RELAXED(&heap->young.eden_bytes),
+           wanted = MIN(eden_bytes, MAX_TOUCHED_AHEAD_BYTES) / 2;
+    char *start;
+    size_t bytes = space_commit_ahead(&heap->space, wanted / heap->space.region_bytes, &start);
+    if (!bytes) return;
+    thread_enter_safe(t);
+    memory_touch(start, bytes);
+    thread_leave_safe(t);
+}
+
+static char *allocate_in_eden(rgc_thread *t, size_t bytes) {
+    collector *gc = &t->heap->gc;
+    size_t wanted = MAX(next_buffer_bytes(t), bytes),
+           left = t->tlab.end ? (size_t)(t->tlab.end - (char *)t->fast.top) : 0;
+    bool keeps_buffer = left > wanted / BUFFER_WASTE_DIVISOR;
+    if (keeps_buffer) wanted = bytes;
+    cycle_assist(gc, t, wanted);
+    touch_ahead(t);
+    char *taken = eden_take(&gc->heap.young, bytes, &wanted);
+    if (!taken || keeps_buffer) return taken ? memset(taken, 0, bytes) : NULL;
+    tlab_retire(&t->tlab, &t->fast);
+    t->fast.top = (uintptr_t)taken;
+    t->tlab.zeroed = taken;
+    t->tlab.end = taken + wanted;
+    return bump(t, bytes);
+}
+
+static void note_born_old(rgc_thread *t, const char *object, size_t bytes) {
+    collector *gc = &t->heap->gc;
+    ADD_RELAXED(&gc->born_old_bytes, bytes);
+    if (!remember_all_fields(&gc->heap.logs, &t->logs, object)) thread_arm_poll(t);
+}
+
+/* Never in a region that another thread may be walking, which would meet the object half built. */
+static void *allocate_in_old(rgc_thread *t, rgc_type type, const type_entry *entry, size_t length,
+                             size_t bytes) {
+    heap_parts *heap = parts_of(t);
+    old_allocator *allocator = &heap->holes.allocators[heap->config.workers];
+    cycle_assist(&t->heap->gc, t, bytes);
+    spin_acquire(&t->heap->born_old_lock);
+    char *object = old_allocator_refill(&heap->holes, allocator, bytes, REGION_SNAPSHOT | REGION_UNSCANNED)
+                       ? allocator->top
+                       : NULL;
+    if (object) allocator->top += bytes;
+    old_allocator_finish(&heap->holes, allocator);
+    spin_release(&t->heap->born_old_lock);
+    if (!object) return NULL;
+    write_header(memset(object, 0, bytes), type, entry, length);
+    young_count_born_old(&heap->young, bytes);
+    note_born_old(t, object, bytes);
+    return object;
+}
+
+static bool large_is_allowed(const collector *gc, size_t bytes, bool born_old) {
+    const young_generation *young = &gc->heap.young;
+    size_t eden_bytes = LOAD_RELAXED(&young->eden_bytes);
+    if (born_old) return LOAD_RELAXED(&gc->heap.space.old_bytes) + bytes <= gc->old_limit;
+    return eden_bytes + bytes <= young->eden_limit ||
+           (bytes > young->eden_limit && eden_bytes < young->eden_limit);
+}
+
+static void *allocate_large(rgc_thread *t, rgc_type type, const type_entry *entry, size_t length,
+                            size_t bytes) {
+    collector *gc = &t->heap->gc;
+    heap_parts *heap = &gc->heap;
+    cycle_assist(gc, t, bytes);
+    if (!t->reserved && large_is_allowed(gc, bytes, bytes > gc->born_old_above)) {
+        t->reserved = large_reserve(&heap->space, bytes, heap->young.reserve_regions);
+        t->reserved_bytes = bytes;
+    }
+    char *object = t->reserved;
+    if (!object) return NULL;
+    background_notice(gc);
+    thread_enter_safe(t);
+    large_zero(&heap->space, object, bytes);
+    write_header(object, type, entry, length);
+    thread_leave_safe(t);
+    t->reserved = NULL;
+    bool born_old = bytes > gc->born_old_above;
+    large_publish(&heap->young, object, bytes, born_old);
+    if (born_old) note_born_old(t, object, bytes);
+    return object;
+}
+
+static void *try_allocate(rgc_thread *t, rgc_type type, const type_entry *entry, size_t length,
+                          size_t bytes) {
+    const collector *gc = &t->heap->gc;
+    if (is_large(&gc->heap.space, bytes)) return allocate_large(t, type, entry, length, bytes);
+    if (bytes > gc->born_old_above)
+        return LOAD_RELAXED(&gc->heap.space.old_bytes) + bytes <= gc->old_limit
+                   ? allocate_in_old(t, type, entry, length, bytes)
+                   : NULL;
+    char *object = bump(t, bytes);
+    if (!object) object = allocate_in_eden(t, bytes);
+    if (object) return write_header(object, type, entry, length);
+    return gc->eden_is_gone ? allocate_in_old(t, type, entry, length, bytes) : NULL;
+}
+
+static void collect_for_stress(rgc_thread *t) {
+    collector *gc = &t->heap->gc;
+    if (++t->allocations_since_stress < gc->heap.config.stress) return;
+    t->allocations_since_stress = 0;
+    uint64_t count = gc->counts.young_pauses + gc->counts.mixed_pauses + gc->counts.full_pauses + 1;
+    if (count % STRESS_FULL_PERIOD == 0)
+        collector_run_full(gc, t, RGC_CAUSE_STRESS);
+    else
+        collector_run_young(
+            gc, t, RGC_CAUSE_STRESS,
+            MUST_TRACE | (count % STRESS_CYCLE_PERIOD || gc->candidates.any_chosen ? 0 : MUST_START_MARKING));
+    if (cycle_has_work(gc)) cycle_step(gc, t, NO_DEADLINE, RGC_SLICE_ASSIST);
+}
+
+/* 0 with an error for an object that no collection could make room for. */
+static size_t checked_size(const space *heap, const type_entry *entry, size_t length) {
+    const char *name = entry->details->name;
+    size_t most = MIN(space_bytes(heap), MAX_OBJECT_BYTES);
+    if (length && !entry->tail) return fail("type '%s' has no tail, so it takes no length", name);
+    if (length > UINT32_MAX)
+        return fail("out of memory: the length %zu of '%s' is over the limit of %u", length, name,
+                    UINT32_MAX);
+    size_t bytes = size_with_length(entry, length);
+    if (bytes > most)
+        return fail("out of memory: '%s' of %zu bytes is larger than %s, %zu bytes", name, bytes,
+                    most == MAX_OBJECT_BYTES ? "any object may be" : "the heap", most);
+    return bytes;
+}
+
+void *rgc_slow_new(rgc_thread *t, rgc_type type, size_t length) {
+    collector *gc = &t->heap->gc;
+    const type_entry *entry = types_find(&gc->heap.space.types, type);
+    if (UNLIKELY(!entry)) return fail("%u is not a type of this heap", type), NULL;
+    size_t bytes = checked_size(&gc->heap.space, entry, length);
+    if (UNLIKELY(!bytes)) return NULL;
+    if (UNLIKELY(gc->heap.config.stress)) collect_for_stress(t);
+    for (;;) {
+        if (LOAD_RELAXED(&t->fast.limit) == 0) serve_poll(t);
+        void *object = try_allocate(t, type, entry, length, bytes);
+        if (LIKELY(object)) return object;
+        if (!collector_make_room(gc, t, (room_request){bytes, bytes > gc->born_old_above})) return NULL;
+    }
+}
+
+void *rgc_new_tailed(rgc_thread *t, rgc_type type, size_t length) {
+    const type_entry *entry = types_find(&parts_of(t)->space.types, type);
+    if (UNLIKELY(!entry || !entry->tail)) return rgc_slow_new(t, type, length);
+    return rgc_fast_new(t, type, size_with_length(entry, length), length, true);
+}

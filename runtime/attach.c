@@ -1,0 +1,81 @@
+/* Threads that come and go, and their safe regions. */
+#include "base/error.h"
+#include "runtime/heap.h"
+#include "safepoints/registry.h"
+
+rgc_thread *rgc_current(rgc_heap *heap) {
+    return pthread_getspecific(heap->key);
+}
+
+static void resume(rgc_thread *t) {
+    thread_leave_safe(t);
+    atomic_store_explicit(&t->wakings, atomic_load_explicit(&t->wakings, memory_order_relaxed) + 1,
+                          memory_order_relaxed);
+}
+
+void rgc_safe_region_enter(rgc_thread *t) {
+    if (t->safe_depth++ == 0) thread_enter_safe(t);
+}
+
+void rgc_safe_region_leave(rgc_thread *t) {
+    if (t->safe_depth && --t->safe_depth == 0) resume(t);
+}
+
+static rgc_thread *attach_again(rgc_thread *t) {
+    if (t->nesting == t->nesting_capacity) {
+        size_t capacity = MAX(2 * t->nesting_capacity, 8), each = sizeof *t->outer_safe_depths;
+        unsigned *grown = metadata_resize(&parts_of(t)->meta, t->outer_safe_depths,
+                                          t->nesting_capacity * each, capacity * each);
+        if (!grown) return fail("out of memory for a nested attach"), NULL;
+        t->outer_safe_depths = grown, t->nesting_capacity = capacity;
+    }
+    t->outer_safe_depths[t->nesting++] = t->safe_depth;
+    if (t->safe_depth) resume(t);
+    t->safe_depth = 0;
+    return t;
+}
+
+rgc_thread *rgc_attach(rgc_heap *heap) {
+    rgc_thread *t = rgc_current(heap);
+    if (t) return attach_again(t);
+    heap->has_had_threads = true;
+    t = registry_add(&heap->gc.heap.world, false);
+    if (t && pthread_setspecific(heap->key, t) != 0) {
+        registry_remove(&heap->gc.heap.world, t);
+        t = NULL;
+    }
+    if (!t) return fail("out of memory for a thread's stack of roots"), NULL;
+    t->heap = heap;
+    resume(t);
+    return t;
+}
+
+void thread_release_runtime_state(rgc_thread *t) {
+    if (t->outer_safe_depths)
+        metadata_free(&parts_of(t)->meta, t->outer_safe_depths,
+                      t->nesting_capacity * sizeof *t->outer_safe_depths);
+}
+
+void detach_at_thread_exit(void *thread) {
+    rgc_thread *t = thread;
+    if (t->safe_depth) thread_leave_safe(t);
+    t->fast.root_top = t->root_base;
+    thread_release_runtime_state(t);
+    young_give_back(&parts_of(t)->young, &t->tlab, &t->fast);
+    parts_take_from_thread(parts_of(t), t);
+    thread_enter_safe(t);
+    pthread_setspecific(t->heap->key, NULL);
+    registry_remove(t->world, t);
+}
+
+void rgc_detach(rgc_thread *t) {
+    if (!t) return;
+    if (t->nesting == 0) {
+        detach_at_thread_exit(t);
+        return;
+    }
+    unsigned outer_depth = t->outer_safe_depths[--t->nesting];
+    if (outer_depth && !t->safe_depth) thread_enter_safe(t);
+    if (!outer_depth && t->safe_depth) resume(t);
+    t->safe_depth = outer_depth;
+}

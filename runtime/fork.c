@@ -1,0 +1,122 @@
+/* fork stops every heap, so that the child gets each in a state that it can go on from: between slices, a
+ * cycle's work is all where any thread can take it. The list of heaps is the library's only global state.
+ *
+ * `changing` is held through a fork. Whoever waits for it first enters a safe region in every heap, or the
+ * fork would wait for that thread for ever. `listing` only guards the links, for a moment at a time. */
+#include "base/error.h"
+#include "collectors/stop.h"
+#include "regions/large.h"
+#include "runtime/heap.h"
+#include "safepoints/registry.h"
+
+static pthread_mutex_t changing = PTHREAD_MUTEX_INITIALIZER, listing = PTHREAD_MUTEX_INITIALIZER;
+static list_node heaps = {&heaps, &heaps};
+static bool handlers_installed;
+static _Atomic unsigned forks; /* under way */
+
+/* The records that the calling thread has made safe. */
+static _Thread_local rgc_thread *suspended;
+
+static rgc_heap *heap_of(list_node *link) {
+    return CONTAINER_OF(link, rgc_heap, link);
+}
+
+static void suspend_own_threads(void) {
+    pthread_mutex_lock(&listing);
+    LIST_EACH(link, &heaps) {
+        rgc_thread *t = rgc_current(heap_of(link));
+        if (!t || t->safe_depth) continue;
+        rgc_safe_region_enter(t);
+        t->next_suspended = suspended;
+        suspended = t;
+    }
+    pthread_mutex_unlock(&listing);
+}
+
+static void end_change(void) {
+    pthread_mutex_unlock(&changing);
+    for (; suspended; suspended = suspended->next_suspended) rgc_safe_region_leave(suspended);
+}
+
+static void before_fork(void) {
+    forks++;
+    suspend_own_threads();
+    pthread_mutex_lock(&changing);
+    LIST_EACH(link, &heaps) {
+        rgc_heap *heap = heap_of(link);
+        while (!stop_begin(&heap->fork_stop, &heap->gc, NULL, NO_DEADLINE)) continue;
+        heap->fork_stop.pause.cause = RGC_CAUSE_FORK;
+        pthread_mutex_lock(&heap->gc.heap.space.types.lock);
+        telemetry_before_fork(heap->gc.heap.telemetry);
+    }
+    pthread_mutex_lock(&listing);
+}
+
+static void drop_other_threads(rgc_heap *heap) {
+    heap_parts *parts = &heap->gc.heap;
+    LIST_EACH(link, &parts->world.threads) {
+        rgc_thread *t = thread_of(link);
+        if (t == rgc_current(heap)) {
+            t->id = thread_id();
+            continue;
+        }
+        if (t->reserved) large_cancel(&parts->space, t->reserved, t->reserved_bytes);
+        thread_release_runtime_state(t);
+        registry_remove_stopped(&parts->world, t);
+    }
+    world_after_fork(&parts->world);
+    heap->gc.background = (background_threads){0};
+    parts->weak.waiters = 0;
+}
+
+static void after_fork(bool in_child) {
+    pthread_mutex_unlock(&listing);
+    LIST_EACH(link, &heaps) {
+        rgc_heap *heap = heap_of(link);
+        telemetry_after_fork(heap->gc.heap.telemetry, in_child);
+        pthread_mutex_unlock(&heap->gc.heap.space.types.lock);
+        if (in_child) drop_other_threads(heap);
+        stop_end(&heap->fork_stop);
+    }
+    if (in_child)
+        forks = 0;
+    else
+        forks--;
+    end_change();
+}
+
+static void after_fork_in_parent(void) {
+    after_fork(false);
+}
+
+static void after_fork_in_child(void) {
+    after_fork(true);
+}
+
+/* A safe region lets objects move, so it is entered only while a fork is under way. */
+static void begin_change(void) {
+    for (unsigned steps = 0; !forks; spin_step(&steps))
+        if (pthread_mutex_trylock(&changing) == 0) return;
+    suspend_own_threads();
+    pthread_mutex_lock(&changing);
+}
+
+bool heaps_add(rgc_heap *heap) {
+    begin_change();
+    handlers_installed =
+        handlers_installed || pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child) == 0;
+    bool added = handlers_installed;
+    pthread_mutex_lock(&listing);
+    if (added) list_append(&heaps, &heap->link);
+    pthread_mutex_unlock(&listing);
+    end_change();
+    return added || fail("out of memory for the handlers of fork");
+}
+
+void heaps_remove(rgc_heap *heap) {
+    begin_change();
+    pthread_mutex_lock(&listing);
+    list_remove(&heap->link);
+    pthread_mutex_unlock(&listing);
+    end_change();
+}

@@ -1,0 +1,119 @@
+/* The life of a heap, and the calls that concern it as a whole. */
+#include "runtime/heap.h"
+
+#include <string.h>
+
+#include "base/error.h"
+#include "base/memory.h"
+#include "collectors/background.h"
+#include "runtime/options.h"
+#include "safepoints/registry.h"
+
+const char *rgc_version(void) {
+    return RGC_VERSION;
+}
+
+static void release(rgc_heap *heap) {
+    if (heap->has_key) pthread_key_delete(heap->key);
+    collector_destroy(&heap->gc);
+    memory_unmap_table(heap, sizeof *heap);
+}
+
+rgc_heap *rgc_heap_create_with(const char *options, const rgc_allocator *allocator,
+                               const char *header_version) {
+    if (!header_version || strcmp(header_version, RGC_VERSION) != 0)
+        return fail("the program was compiled with the headers of rgc %s, but the library is %s",
+                    header_version ? header_version : "(no version)", RGC_VERSION),
+               NULL;
+    if (allocator && (!allocator->allocate || !allocator->release))
+        return fail("an allocator needs both of its functions"), NULL;
+    rgc_heap *heap = memory_map_table(sizeof *heap);
+    if (!heap) return fail("out of memory for the heap's metadata"), NULL;
+    if (!options_read(options, &heap->gc.heap.config)) {
+        memory_unmap_table(heap, sizeof *heap);
+        return NULL;
+    }
+    metadata_init(&heap->gc.heap.meta, allocator);
+    if (collector_init(&heap->gc)) {
+        heap->has_key = pthread_key_create(&heap->key, detach_at_thread_exit) == 0 ||
+                        fail("too many heaps: each needs one of the process's thread-specific keys");
+        if (heap->has_key && heaps_add(heap)) return heap;
+    }
+    release(heap);
+    return NULL;
+}
+
+rgc_heap *(rgc_heap_create)(const char *options) {
+    return rgc_heap_create(options);
+}
+
+void rgc_heap_destroy(rgc_heap *heap) {
+    if (!heap) return;
+    heap_parts *parts = &heap->gc.heap;
+    rgc_thread *self = rgc_current(heap);
+    if (self) detach_at_thread_exit(self);
+    heaps_remove(heap);
+    /* A thread that is still attached has promised not to come back, so no pause should wait for it. */
+    parts->world.abandoned = true;
+    background_close(&heap->gc);
+    LIST_EACH(link, &parts->world.threads) {
+        parts_take_from_thread(parts, thread_of(link));
+        thread_release_runtime_state(thread_of(link));
+        registry_remove(&parts->world, thread_of(link));
+    }
+    telemetry_emit(parts->telemetry,
+                   &(rgc_event){.kind = RGC_EVENT_END, .end = {now_ns(), collector_occupancy(&heap->gc)}});
+    telemetry_flush(parts->telemetry);
+    release(heap);
+}
+
+rgc_stats rgc_heap_stats(rgc_heap *heap) {
+    const heap_parts *parts = &heap->gc.heap;
+    const space *objects = &parts->space;
+    const rgc_stats *counts = &heap->gc.counts;
+    size_t metadata_bytes = LOAD_RELAXED(&parts->meta.bytes) + space_table_bytes(objects) + sizeof *heap +
+                            LOAD_RELAXED(&objects->types.count) * sizeof(type_entry);
+    return (rgc_stats){
+        .used_bytes = LOAD_RELAXED(&objects->old_bytes) + LOAD_RELAXED(&parts->young.eden_bytes) +
+                      LOAD_RELAXED(&parts->young.survivor_bytes),
+        .live_bytes = LOAD_RELAXED(&counts->live_bytes),
+        .committed_bytes = LOAD_RELAXED(&objects->resident_count) * objects->region_bytes + metadata_bytes,
+        .young_pauses = LOAD_RELAXED(&counts->young_pauses),
+        .mixed_pauses = LOAD_RELAXED(&counts->mixed_pauses),
+        .full_pauses = LOAD_RELAXED(&counts->full_pauses),
+        .concurrent_cycles = LOAD_RELAXED(&counts->concurrent_cycles),
+        .metadata_bytes = metadata_bytes,
+        .metaspace_bytes = LOAD_RELAXED(&objects->types.bytes),
+        .limit_bytes = space_bytes(objects),
+        .allocated_bytes = LOAD_RELAXED(&parts->young.allocated_bytes),
+        .assist_ns = LOAD_RELAXED(&counts->assist_ns),
+        .stall_ns = LOAD_RELAXED(&counts->stall_ns),
+        .background_ns = LOAD_RELAXED(&counts->background_ns)};
+}
+
+void rgc_on_pause(rgc_heap *heap, void (*listener)(const rgc_pause *, void *), void *context) {
+    telemetry_on_pause(heap->gc.heap.telemetry, listener, context);
+}
+
+void rgc_on_event(rgc_heap *heap, void (*listener)(const rgc_event *, void *), void *context) {
+    telemetry_on_event(heap->gc.heap.telemetry, listener, context);
+}
+
+bool rgc_policy_set(rgc_heap *heap, const rgc_policy *policy) {
+    if (heap->has_had_threads) return fail("the policy must be set before the first thread attaches");
+    heap->gc.hooks = policy ? *policy : (rgc_policy){0};
+    return true;
+}
+
+bool rgc_tagging_set(rgc_heap *heap, rgc_tagging tagging) {
+    const uint64_t address_bits = (UINT64_C(1) << 47) - 8,
+                   heap_bits = (uintptr_t)heap->gc.heap.space.start | address_bits;
+    if (heap->has_had_threads) return fail("the tagging must be set before the first thread attaches");
+    if (tagging.tag & ~tagging.tag_mask) return fail("the tag has bits outside its mask");
+    if ((tagging.address_mask & heap_bits) != heap_bits || tagging.tag_mask & heap_bits ||
+        tagging.address_mask & 7 || tagging.tag & tagging.address_mask)
+        return fail("the address mask must cover the bits %#llx, and neither the lowest three nor the tag",
+                    (unsigned long long)heap_bits);
+    heap->gc.heap.space.tagging = tagging;
+    return true;
+}

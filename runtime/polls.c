@@ -1,0 +1,46 @@
+/* The calls at which a thread takes part in a collection without allocating. */
+#include "collectors/requests.h"
+#include "runtime/heap.h"
+
+void serve_poll(rgc_thread *t) {
+    thread_yield(t);
+    collector_run_overdue(&t->heap->gc, t);
+    thread_set_limit(t, t->tlab.zeroed ? (uintptr_t)t->tlab.zeroed : 1);
+}
+
+void rgc_slow_poll(rgc_thread *t) {
+    serve_poll(t);
+}
+
+void rgc_collect(rgc_thread *t, rgc_collection kind) {
+    collector *gc = &t->heap->gc;
+    const heap_config *config = &gc->heap.config;
+    if (config->disable_explicit) return;
+    if (kind == RGC_YOUNG)
+        collector_run_young(gc, t, RGC_CAUSE_EXPLICIT, MUST_TRACE);
+    else if (kind == RGC_CONCURRENT || config->explicit_is_concurrent)
+        collector_run_cycle(gc, t, RGC_CAUSE_EXPLICIT, false, NO_DEADLINE);
+    else
+        collector_run_full(gc, t, RGC_CAUSE_EXPLICIT);
+    if (kind != RGC_YOUNG) collector_shrink(gc, t, gc->capacity_bytes);
+    thread_enter_safe(t);
+    telemetry_flush(gc->heap.telemetry);
+    thread_leave_safe(t);
+}
+
+static void lower_to(size_t *least, size_t bytes) {
+    if (bytes < LOAD_RELAXED(least)) STORE_RELAXED(least, bytes);
+}
+
+void rgc_external_adjust(rgc_thread *t, ptrdiff_t bytes) {
+    collector *gc = &t->heap->gc;
+    size_t before = LOAD_RELAXED(&gc->external_bytes), after;
+    do {
+        after = bytes < 0 ? minus_or_zero(before, -(size_t)bytes)
+                          : before + MIN((size_t)bytes, SIZE_MAX - before);
+    } while (!__atomic_compare_exchange_n(&gc->external_bytes, &before, after, true, __ATOMIC_RELAXED,
+                                          __ATOMIC_RELAXED));
+    lower_to(&gc->external_at_young, after);
+    lower_to(&gc->external_at_major, after);
+    if (collector_is_overdue(gc)) thread_arm_poll(t);
+}

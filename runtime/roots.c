@@ -1,0 +1,33 @@
+/* Globals and ranges. */
+#include "base/error.h"
+#include "runtime/heap.h"
+
+bool rgc_global_add(rgc_thread *t, void *address_of_variable) {
+    if (!address_of_variable || (uintptr_t)address_of_variable % sizeof(void *))
+        return fail("a global root must be the address of an aligned pointer variable");
+    if (space_contains(&parts_of(t)->space, address_of_variable))
+        return fail("a global root must lie outside the heap; pass the variable's address, not its value");
+    return roots_add_global(&parts_of(t)->roots, address_of_variable) ||
+           fail("out of memory for a global root");
+}
+
+void rgc_global_remove(rgc_thread *t, void *address_of_variable) {
+    if (!roots_remove_global(&parts_of(t)->roots, address_of_variable))
+        fail("%p is not a global root", address_of_variable);
+}
+
+void rgc_range_add(rgc_thread *t, rgc_range *range) {
+    roots_move_range(&parts_of(t)->roots, range, true, &parts_of(t)->roots.ranges);
+}
+
+void rgc_range_remove(rgc_thread *t, rgc_range *range) {
+    roots_move_range(&parts_of(t)->roots, range, false, NULL);
+}
+
+void rgc_range_park(rgc_thread *t, rgc_range *range) {
+    roots_move_range(&parts_of(t)->roots, range, false, &parts_of(t)->roots.parked_ranges);
+}
+
+void rgc_range_unpark(rgc_thread *t, rgc_range *range) {
+    roots_move_range(&parts_of(t)->roots, range, false, &parts_of(t)->roots.ranges);
+}

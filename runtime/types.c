@@ -1,0 +1,19 @@
+/* Defining types. */
+#include "base/error.h"
+#include "runtime/heap.h"
+
+rgc_type rgc_type_define_shape(rgc_heap *heap, const rgc_shape *shape) {
+    bool out_of_room;
+    return shape ? types_define(&heap->gc.heap.space.types, shape, NULL, &out_of_room)
+                 : fail("a type needs a shape");
+}
+
+rgc_type rgc_type_define(rgc_heap *heap, const rgc_layout *layout) {
+    return layout ? rgc_type_define_shape(heap, &(rgc_shape){.fixed = *layout})
+                  : fail("a type needs a layout");
+}
+
+const char *rgc_type_name(rgc_heap *heap, rgc_type type) {
+    const type_entry *entry = types_find(&heap->gc.heap.space.types, type);
+    return entry ? entry->details->name : NULL;
+}
