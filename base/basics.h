@@ -12,6 +12,7 @@
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 
 #define CLAMP(value, low, high) MIN(MAX(value, low), high)
+#define BIT(index) (1U << (index))
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define CONTAINER_OF(pointer, type, member) ((type *)(void *)((char *)(pointer)-offsetof(type, member)))
 

@@ -15,15 +15,56 @@
 #define MIN_REGION_BYTES (32 * KIB)
 #define MAX_REGION_BYTES (32 * MIB)
 #define MAX_WORKERS 64
+#define MIN_HEAP_REGIONS 8
 
 typedef enum { COLLECTOR_G1, COLLECTOR_SERIAL, COLLECTOR_PARALLEL, COLLECTOR_CMS } collector_kind;
+enum { COLLECTOR_COUNT = COLLECTOR_CMS + 1 };
+
+/* The lines of the unified log, by their tags. */
+typedef enum {
+    TAG_GC,
+    TAG_INIT,
+    TAG_START,
+    TAG_TASK,
+    TAG_PHASES,
+    TAG_HEAP,
+    TAG_METASPACE,
+    TAG_PROMOTION,
+    TAG_FREELIST,
+    TAG_REF,
+    TAG_MARKING,
+    TAG_CPU,
+    TAG_EXIT,
+    TAG_AGE,
+    TAG_SAFEPOINT,
+    TAG_COUNT
+} log_tag;
+
+/* What stands in brackets before each of them, in this order. */
+typedef enum {
+    DECORATE_TIME,
+    DECORATE_UTCTIME,
+    DECORATE_UPTIME,
+    DECORATE_TIMEMILLIS,
+    DECORATE_UPTIMEMILLIS,
+    DECORATE_TIMENANOS,
+    DECORATE_UPTIMENANOS,
+    DECORATE_PID,
+    DECORATE_LEVEL,
+    DECORATE_TAGS,
+    DECORATE_COUNT
+} log_decorator;
+
+typedef struct {
+    char path[PATH_MAX];   /* "" for none, "stdout", "stderr" or a file */
+    bool from_environment; /* so every heap of the process is given the same one */
+} log_target;
 
 /* What the logs show. */
 typedef struct {
-    char unified_path[PATH_MAX]; /* "" for none, "stdout", "stderr" or a file; likewise the next */
-    char classic_path[PATH_MAX]; /* the form of -XX:+PrintGCDetails */
-    char record_path[PATH_MAX];
-    bool details, timestamps, datestamps, stopped_time, tenuring_distribution;
+    log_target unified, classic, record; /* classic is the form of -XX:+PrintGCDetails */
+    unsigned tags, decorators;           /* of the unified log: a bit for each log_tag and log_decorator */
+    bool collections, details, timestamps, datestamps, stopped_time, tenuring_distribution; /* classic */
 } log_config;
 
 /* "0 if unset" marks what the collector chooses unless the user has. */

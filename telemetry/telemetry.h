@@ -30,9 +30,14 @@ void telemetry_warn(telemetry *stream, const char *format, ...) __attribute__((f
  * The caller holds up no pause meanwhile: it is in a safe region, or not attached. */
 void telemetry_deliver(telemetry *stream);
 
-/* As telemetry_deliver, but returns only when listeners and files have seen every event so far. */
+/* As telemetry_deliver, but returns only when listeners and files have seen every event so far. A file that
+ * has stopped taking output is not waited for. */
 void telemetry_flush(telemetry *stream);
 
-/* Around fork, while the heap is stopped. */
+/* If the process exits with the heap alive, the files end with an RGC_EVENT_END of what `measure` gives. It
+ * runs on the exiting thread, beside mutators and pauses, and must wait for neither. */
+void telemetry_on_exit(telemetry *stream, rgc_occupancy (*measure)(void *), void *context);
+
+/* Around fork, while the heap is stopped. The forking thread emits nothing between the two. */
 void telemetry_before_fork(telemetry *stream);
 void telemetry_after_fork(telemetry *stream, bool in_child);

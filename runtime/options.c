@@ -1,0 +1,228 @@
+/* Turns what the user asked for into a heap's settings: picks the collector, refuses what cannot be
+ * honoured, and fills in the defaults. Where the program's string and RGC_OPTIONS clash, the former yields.
+ */
+#include "runtime/options.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/basics.h"
+#include "base/clock.h"
+#include "base/limits.h"
+#include "runtime/options_logs.h"
+#include "runtime/options_words.h"
+#include "telemetry/names.h"
+
+/* Smaller regions make finer mixed pauses; larger ones make fewer objects large. */
+#define DEFAULT_REGION_BYTES (256 * KIB)
+/* With fewer, eden and the survivor spaces cannot be sized finely. */
+#define WANTED_REGIONS 256
+#define DEFAULT_MIN_HEAP_BYTES (4 * MIB)
+#define MIN_YOUNG_REGIONS 3 /* eden and two survivor spaces */
+
+static uint64_t value_or(const request *asked, option_id id, uint64_t fallback) {
+    return asked->options[id].source ? asked->options[id].value : fallback;
+}
+
+static bool is_given(const request *asked, option_id id) {
+    return asked->options[id].source != FROM_NOWHERE;
+}
+
+/* Of two settings that cannot both hold, forgets the one from the weaker source; equals are refused. */
+static bool settle(request *asked, option_id one, option_id other) {
+    setting *first = &asked->options[one], *second = &asked->options[other];
+    if (first->source == second->source) return refuse_pair(first, second);
+    *(first->source < second->source ? first : second) = (setting){0};
+    return true;
+}
+
+/* Folds HotSpot's collector flags from one source into the option `collector`. */
+static bool choose_collector(request *asked, option_source source) {
+    setting *chosen = &asked->options[OPTION_COLLECTOR];
+    const setting *flagged = NULL;
+    for (size_t kind = 0; kind < COLLECTOR_COUNT; kind++) {
+        const setting *flag = &asked->collector_flags[kind];
+        if (flag->source != source || !flag->value) continue;
+        if (flagged) return refuse(flag, "contradicts '%s': choose one collector", flagged->word);
+        flagged = flag;
+        *chosen = *flag;
+        chosen->value = kind;
+    }
+    if (chosen->source == source) return true;
+
+    /* Alone, each of these two flags selects a collector. */
+    const setting *young = &asked->options[OPTION_PARALLEL_YOUNG],
+                  *full = &asked->options[OPTION_PARALLEL_FULL];
+    bool par_new = young->source == source && young->hotspot && young->value;
+    bool parallel_old = full->source == source && full->hotspot && full->value;
+    if (!parallel_old && (!par_new || chosen->value == COLLECTOR_CMS)) return true;
+    *chosen = parallel_old ? *full : *young;
+    chosen->value = parallel_old ? COLLECTOR_PARALLEL : COLLECTOR_SERIAL;
+    return true;
+}
+
+static bool is_honoured(const request *asked, option_id id, collector_kind collector) {
+    const option_row *row = &option_table[id];
+    const setting *given = &asked->options[id];
+    unsigned refused = row->refused_under | (given->value ? row->always_off_under : row->always_on_under);
+    /* In HotSpot these two name other collectors' generations. */
+    if (given->hotspot && given->value && id == OPTION_PARALLEL_YOUNG) refused |= UNDER_G1 | UNDER_PARALLEL;
+    if (given->hotspot && given->value && id == OPTION_PARALLEL_FULL) refused |= UNDER_G1 | UNDER_CMS;
+    if (id == OPTION_WORKERS && given->value > 1 && !value_or(asked, OPTION_PARALLEL_YOUNG, false))
+        refused |= UNDER_SERIAL;
+    return !(refused & BIT(collector));
+}
+
+static bool check_against_collector(request *asked) {
+    const setting *chosen = &asked->options[OPTION_COLLECTOR];
+    collector_kind collector = (collector_kind)chosen->value;
+    const setting *flag = &asked->collector_flags[collector];
+    if (flag->source && !flag->value) return refuse(flag, "leaves no collector: choose another");
+    for (option_id id = OPTION_COUNT; id-- > 0;) { /* backwards, since `workers` depends on a later row */
+        setting *given = &asked->options[id];
+        if (!given->source || is_honoured(asked, id, collector)) continue;
+        if (given->source >= chosen->source && (given->hotspot || !option_table[id].portable))
+            return chosen->hotspot
+                       ? refuse(given, "cannot be honoured by the %s collector, which '%s' selects",
+                                collector_names[collector], chosen->word)
+                       : refuse(given, "cannot be honoured by the %s collector", collector_names[collector]);
+        *given = (setting){0};
+    }
+    return true;
+}
+
+static bool check_dependents(request *asked) {
+    static const struct {
+        option_id dependent, needs;
+    } pairs[] = {{OPTION_CONCURRENT_WORKERS, OPTION_CONCURRENT},
+                 {OPTION_TLAB_SIZE, OPTION_TLAB},
+                 {OPTION_RESIZE_TLAB, OPTION_TLAB},
+                 {OPTION_ADAPTIVE_SURVIVORS, OPTION_ADAPTIVE_SIZES}};
+    for (size_t i = 0; i < COUNT_OF(pairs); i++) {
+        bool clash = value_or(asked, pairs[i].dependent, 0) && !value_or(asked, pairs[i].needs, true);
+        if (clash && !settle(asked, pairs[i].dependent, pairs[i].needs)) return false;
+    }
+    return true;
+}
+
+static bool size_heap(request *asked, size_t memory_bytes, heap_config *config) {
+    size_t region = value_or(asked, OPTION_REGION, 0);
+    if (region & (region - 1)) return refuse(&asked->options[OPTION_REGION], "must be a power of two");
+    if (value_or(asked, OPTION_MIN_HEAP, 0) > value_or(asked, OPTION_HEAP, MAX_HEAP_BYTES) &&
+        !settle(asked, OPTION_MIN_HEAP, OPTION_HEAP))
+        return false;
+    size_t least = MAX(value_or(asked, OPTION_MIN_HEAP, 0), MAX(MIN_HEAP_BYTES, MIN_HEAP_REGIONS * region));
+    size_t heap = value_or(asked, OPTION_HEAP, CLAMP(memory_bytes / 4, least, MAX_HEAP_BYTES));
+
+    if (heap < MIN_HEAP_REGIONS * region) {
+        if (asked->options[OPTION_REGION].source >= asked->options[OPTION_HEAP].source)
+            return refuse(&asked->options[OPTION_REGION], "leaves '%s' fewer than %d regions",
+                          asked->options[OPTION_HEAP].word, MIN_HEAP_REGIONS);
+        region = 0;
+    }
+    if (!region) {
+        region = DEFAULT_REGION_BYTES;
+        while (region > MIN_REGION_BYTES && heap / region < WANTED_REGIONS) region /= 2;
+        while (region < value_or(asked, OPTION_TLAB_SIZE, 0) && heap / region >= 2 * MIN_HEAP_REGIONS)
+            region *= 2;
+    }
+    config->region_bytes = region;
+    config->heap_bytes = align_up(heap, region);
+    config->min_heap_bytes =
+        MIN(align_up(value_or(asked, OPTION_MIN_HEAP, DEFAULT_MIN_HEAP_BYTES), region), config->heap_bytes);
+    return true;
+}
+
+/* Refuses a size that does not fit the heap or its regions, unless RGC_OPTIONS has changed those under it. */
+static bool misfit(request *asked, option_id id, const char *reason, size_t bytes) {
+    setting *given = &asked->options[id];
+    if (given->source >= MAX(asked->options[OPTION_HEAP].source, asked->options[OPTION_REGION].source))
+        return refuse(given, "%s (%zuk)", reason, bytes / KIB);
+    *given = (setting){0};
+    return true;
+}
+
+static bool size_young(request *asked, heap_config *config) {
+    size_t young = value_or(asked, OPTION_YOUNG, 0), region = config->region_bytes, heap = config->heap_bytes;
+    if (young > heap - region && !misfit(asked, OPTION_YOUNG, "leaves no old space in the heap", heap))
+        return false;
+    if (young && young < MIN_YOUNG_REGIONS * region &&
+        !misfit(asked, OPTION_YOUNG, "must hold three regions", MIN_YOUNG_REGIONS * region))
+        return false;
+    if (is_given(asked, OPTION_YOUNG) && is_given(asked, OPTION_NEW_RATIO)) {
+        size_t by_ratio = heap / (asked->options[OPTION_NEW_RATIO].value + 1);
+        bool agree = MAX(young, by_ratio) - MIN(young, by_ratio) <= region;
+        if (!agree && !settle(asked, OPTION_YOUNG, OPTION_NEW_RATIO)) return false;
+    }
+    if (value_or(asked, OPTION_TLAB_SIZE, 0) > region &&
+        !misfit(asked, OPTION_TLAB_SIZE, "is larger than a region", region))
+        return false;
+    config->young_bytes = value_or(asked, OPTION_YOUNG, 0);
+    config->new_ratio = (unsigned)value_or(asked, OPTION_NEW_RATIO, 0);
+    config->survivor_ratio = (unsigned)value_or(asked, OPTION_SURVIVOR_RATIO, 0);
+    config->tlab_bytes = value_or(asked, OPTION_TLAB_SIZE, 0);
+    return true;
+}
+
+static void choose_threads(const request *asked, unsigned cpus, heap_config *config) {
+    bool serial = config->collector == COLLECTOR_SERIAL;
+    bool marks_concurrently = config->collector == COLLECTOR_G1 || config->collector == COLLECTOR_CMS;
+    config->cpus = cpus;
+    config->parallel_young = value_or(asked, OPTION_PARALLEL_YOUNG, !serial);
+    config->parallel_full = value_or(asked, OPTION_PARALLEL_FULL, !serial);
+    bool parallel = config->parallel_young || config->parallel_full;
+    config->workers = (unsigned)value_or(asked, OPTION_WORKERS, parallel ? MIN(cpus, MAX_WORKERS) : 1);
+    config->concurrent = value_or(asked, OPTION_CONCURRENT, marks_concurrently);
+    config->concurrent_workers = (unsigned)value_or(asked, OPTION_CONCURRENT_WORKERS,
+                                                    config->concurrent ? CLAMP(cpus / 4, 1, MAX_WORKERS) : 0);
+}
+
+static void choose_behaviour(const request *asked, heap_config *config) {
+    static const uint64_t goals_ns[COLLECTOR_COUNT] = {
+        [COLLECTOR_G1] = 2 * MILLISECOND, [COLLECTOR_PARALLEL] = 200 * MILLISECOND};
+    bool parallel = config->collector == COLLECTOR_PARALLEL;
+    config->pretouch = value_or(asked, OPTION_PRETOUCH, false);
+    config->pause_goal_ns = value_or(asked, OPTION_PAUSE_GOAL, goals_ns[config->collector]);
+    config->verify = value_or(asked, OPTION_VERIFY, false);
+    config->stress = value_or(asked, OPTION_STRESS, 0);
+    config->max_tenuring_threshold =
+        (unsigned)value_or(asked, OPTION_MAX_TENURING, option_table[OPTION_MAX_TENURING].most);
+    config->tenuring_threshold_is_set = is_given(asked, OPTION_MAX_TENURING);
+    config->target_survivor_percent = (unsigned)value_or(asked, OPTION_TARGET_SURVIVOR, 50);
+    config->pretenure_bytes = value_or(asked, OPTION_PRETENURE, 0);
+    config->handle_promotion_failure = value_or(asked, OPTION_HANDLE_PROMOTION_FAILURE, true);
+    config->adaptive_sizes = value_or(asked, OPTION_ADAPTIVE_SIZES, parallel);
+    config->adaptive_survivors = value_or(asked, OPTION_ADAPTIVE_SURVIVORS, config->adaptive_sizes);
+    config->gc_time_ratio = (unsigned)value_or(asked, OPTION_GC_TIME_RATIO, 12);
+    config->scavenge_before_full = value_or(asked, OPTION_SCAVENGE_BEFORE_FULL, parallel);
+    option_id initiating =
+        config->collector == COLLECTOR_CMS ? OPTION_INITIATING_OLD : OPTION_INITIATING_HEAP;
+    config->initiating_percent = is_given(asked, initiating) ? (int)asked->options[initiating].value : -1;
+    config->use_tlab = value_or(asked, OPTION_TLAB, true);
+    config->resize_tlab = value_or(asked, OPTION_RESIZE_TLAB, config->use_tlab);
+    config->disable_explicit = value_or(asked, OPTION_DISABLE_EXPLICIT, false);
+    config->explicit_is_concurrent = value_or(asked, OPTION_EXPLICIT_CONCURRENT, false);
+    config->max_metaspace_bytes = value_or(asked, OPTION_MAX_METASPACE, SIZE_MAX);
+}
+
+bool options_read(const char *options, heap_config *config) {
+    memset(config, 0, sizeof *config);
+    request asked = {.log = &config->log};
+    /* A set-user-id program must not write to files that its caller names. */
+    const char *environment = secure_getenv("RGC_OPTIONS");
+    if (!request_add(&asked, options, FROM_PROGRAM) || !choose_collector(&asked, FROM_PROGRAM) ||
+        !request_add(&asked, environment, FROM_ENVIRONMENT) || !choose_collector(&asked, FROM_ENVIRONMENT) ||
+        !check_against_collector(&asked) || !check_dependents(&asked) || !logs_complete(&asked))
+        return false;
+
+    process_limits limits = limits_of_process();
+    config->collector = (collector_kind)asked.options[OPTION_COLLECTOR].value;
+    choose_threads(&asked, limits.cpus, config);
+    choose_behaviour(&asked, config);
+    return size_heap(&asked, limits.memory_bytes, config) && size_young(&asked, config);
+}
+
+bool rgc_options_check(const char *options) {
+    heap_config config;
+    return options_read(options, &config);
+}

@@ -1,0 +1,140 @@
+/* Reads -Xlog:SELECTORS:OUTPUT:DECORATORS:OPTIONS, and settles the older flags around it. */
+#include "runtime/options_logs.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "base/basics.h"
+#include "runtime/options_values.h"
+#include "telemetry/names.h"
+
+enum {
+    /* "gc*" brings the safepoint line too, from which tools take the whole pause. */
+    DETAILED_TAGS = (BIT(TAG_COUNT) - 1) & ~BIT(TAG_AGE),
+    DEFAULT_DECORATORS = BIT(DECORATE_UPTIME) | BIT(DECORATE_LEVEL) | BIT(DECORATE_TAGS)
+};
+
+static bool refuse_part(const setting *word, const char *what, const char *part, const char *const *choices,
+                        size_t count) {
+    return refuse(word, "has the unknown %s '%.40s'; did you mean '%s'?", what, part,
+                  rgc_nearest(part, choices, count));
+}
+
+/* One of "gc", "gc*", "gc+heap=debug", "safepoint=off". */
+static bool read_selector(char *selector, unsigned *tags, const setting *word) {
+    enum { OFF, ERROR, WARNING, INFO, DEBUG, TRACE, LEVEL_COUNT };
+    static const char *const levels[] = {"off", "error", "warning", "info", "debug", "trace"};
+    char *name = strsep(&selector, "=");
+    size_t level = selector ? find_choice(selector, levels, LEVEL_COUNT) : INFO;
+    if (level == LEVEL_COUNT) return refuse_part(word, "level", selector, levels, LEVEL_COUNT);
+
+    bool everything = !*name || same_ignoring_case(name, "all") || same_ignoring_case(name, "gc*");
+    unsigned selected = DETAILED_TAGS | (level == INFO ? 0 : BIT(TAG_AGE));
+    if (!everything) {
+        if (name[strlen(name) - 1] == '*') name[strlen(name) - 1] = '\0';
+        size_t tag = find_choice(name, log_tag_names, TAG_COUNT);
+        if (tag == TAG_COUNT) return refuse_part(word, "tags", name, log_tag_names, TAG_COUNT);
+        selected = BIT(tag);
+    }
+    *tags = level >= INFO ? *tags | selected : *tags & ~selected;
+    return true;
+}
+
+static bool read_decorators(char *list, unsigned *decorators, const setting *word) {
+    static const char *const names[DECORATE_COUNT] = {
+        "time",      "utctime",     "uptime", "timemillis", "uptimemillis",
+        "timenanos", "uptimenanos", "pid",    "level",      "tags"};
+    static const char *const short_names[DECORATE_COUNT] = {"t",  "utc", "u", "tm", "um",
+                                                            "tn", "un",  "p", "l",  "tg"};
+    if (!list || !*list) return true;
+    *decorators = 0;
+    if (same_ignoring_case(list, "none")) return true;
+    for (const char *name; (name = strsep(&list, ","));) {
+        size_t index =
+            MIN(find_choice(name, names, DECORATE_COUNT), find_choice(name, short_names, DECORATE_COUNT));
+        if (index == DECORATE_COUNT) return refuse_part(word, "decorator", name, names, DECORATE_COUNT);
+        *decorators |= BIT(index);
+    }
+    return true;
+}
+
+static bool read_xlog(request *asked, const char *text, const setting *word) {
+    log_config *log = asked->log;
+    if (strcmp(text, "disable") == 0) return target_set(&log->unified, "none", word);
+    char parts[PATH_MAX];
+    if (snprintf(parts, sizeof parts, "%s", text) >= (int)sizeof parts) return refuse(word, "is too long");
+    char *rest = parts;
+    char *selectors = strsep(&rest, ":");
+    const char *output = strsep(&rest, ":");
+    char *decorators = strsep(&rest, ":");
+    if (rest && *rest && strcmp(rest, "filecount=0") != 0)
+        return refuse(word, "cannot be honoured: rgc does not rotate logs, and takes only filecount=0 there");
+    if (!output || !*output) output = "stdout";
+    if (strncmp(output, "file=", 5) == 0) output += 5;
+
+    /* Flags for one output add up, as in HotSpot. */
+    if (strcmp(output, log->unified.path) != 0) log->tags = 0, log->decorators = DEFAULT_DECORATORS;
+    for (char *selector; (selector = strsep(&selectors, ","));)
+        if (!read_selector(selector, &log->tags, word)) return false;
+    return read_decorators(decorators, &log->decorators, word) && target_set(&log->unified, output, word);
+}
+
+static void log_unified(log_config *log, unsigned tags) {
+    log->tags = tags;
+    log->decorators = DEFAULT_DECORATORS;
+}
+
+bool logs_set_output(request *asked, option_id id, const char *text, const setting *word) {
+    log_config *log = asked->log;
+    if (id == OPTION_RECORD) return target_set(&log->record, text, word);
+    if (id == OPTION_LOG_FILE) return target_set(&log->classic, text, word);
+    if (word->hotspot) return read_xlog(asked, text, word);
+    log_unified(log, DETAILED_TAGS);
+    return target_set(&log->unified, text, word);
+}
+
+static bool is_same_file(const log_target *one, const log_target *other) {
+    return *one->path && strcmp(one->path, other->path) == 0 && strcmp(one->path, "stdout") != 0 &&
+           strcmp(one->path, "stderr") != 0 && strncmp(one->path, "/dev/", 5) != 0;
+}
+
+bool logs_complete(const request *asked) {
+    static const log_target standard_output = {.path = "stdout"};
+    const setting *options = asked->options;
+    log_config *log = asked->log;
+    log->details = options[OPTION_PRINT_DETAILS].value;
+    log->timestamps = options[OPTION_PRINT_TIMESTAMPS].value;
+    log->datestamps = options[OPTION_PRINT_DATESTAMPS].value;
+    log->stopped_time = options[OPTION_PRINT_STOPPED_TIME].value;
+    log->tenuring_distribution = options[OPTION_PRINT_TENURING].value;
+    log->collections = log->details || options[OPTION_PRINT_GC].value;
+
+    const setting *unified_word = &options[OPTION_LOG];
+    if (!log->collections && *log->classic.path) {
+        if (unified_word->source <= options[OPTION_LOG_FILE].source) {
+            unified_word = &options[OPTION_LOG_FILE];
+            log->unified = log->classic;
+            log_unified(log, DETAILED_TAGS);
+        }
+        *log->classic.path = '\0';
+    }
+    if (!log->collections && !*log->unified.path && options[OPTION_VERBOSE].value) {
+        log->unified = standard_output;
+        log_unified(log, BIT(TAG_GC));
+    }
+    bool has_lines =
+        log->collections || (!*log->unified.path && (log->stopped_time || log->tenuring_distribution));
+    if (has_lines && !*log->classic.path) log->classic = standard_output;
+
+    if (log->stopped_time) log->tags |= BIT(TAG_SAFEPOINT);
+    if (log->tenuring_distribution) log->tags |= BIT(TAG_AGE);
+    if (log->timestamps) log->decorators |= BIT(DECORATE_UPTIME);
+    if (log->datestamps) log->decorators |= BIT(DECORATE_TIME);
+
+    if (is_same_file(&log->record, &log->unified)) return refuse_pair(&options[OPTION_RECORD], unified_word);
+    if (is_same_file(&log->record, &log->classic))
+        return refuse_pair(&options[OPTION_RECORD], &options[OPTION_LOG_FILE]);
+    if (is_same_file(&log->classic, &log->unified))
+        return refuse_pair(&options[OPTION_LOG_FILE], unified_word);
+    return true;
+}

@@ -1,0 +1,156 @@
+/* The rows of the table. docs/options.md repeats them, and a test holds the two together. */
+#include "runtime/options_table.h"
+
+#include "base/clock.h"
+
+#define SWITCH(name, hotspot, default_value, help)                                                           \
+    .text = {name, "on|off", hotspot, default_value, help}, .kind = VALUE_SWITCH, .most = 1
+#define COUNT(name, hotspot, default_value, help, low, high)                                                 \
+    .text = {name, "N", hotspot, default_value, help}, .kind = VALUE_COUNT, .least = (low), .most = (high)
+#define SIZE(name, hotspot, default_value, help, low, high)                                                  \
+    .text = {name, "SIZE", hotspot, default_value, help}, .kind = VALUE_SIZE, .least = (low), .most = (high)
+#define OUTPUT(name, hotspot, help)                                                                          \
+    .text = {name, "FILE|stdout|stderr", hotspot, "none", help}, .kind = VALUE_FILE
+
+/* clang-format off */
+const option_row option_table[OPTION_COUNT] = {
+    [OPTION_COLLECTOR] = {
+        .text = {"collector", "g1|serial|parallel|cms",
+                 /* in the order of collector_kind */
+                 "-XX:+UseG1GC -XX:+UseSerialGC -XX:+UseParallelGC -XX:+UseConcMarkSweepGC", "g1",
+                 "Which collector runs"},
+        .kind = VALUE_COLLECTOR},
+    [OPTION_HEAP] = {
+        SIZE("heap", "-Xmx -XX:MaxHeapSize", "a quarter of memory",
+             "The most that the heap may hold, without metadata", MIN_HEAP_BYTES, MAX_HEAP_BYTES)},
+    [OPTION_MIN_HEAP] = {
+        SIZE("min-heap", "-Xms -XX:InitialHeapSize", "4m",
+             "The heap starts at this size and never shrinks below it", 0, MAX_HEAP_BYTES)},
+    [OPTION_PRETOUCH] = {
+        SWITCH("pretouch", "-XX:+AlwaysPreTouch", "off", "Fault in min-heap at the start")},
+    [OPTION_PAUSE_GOAL] = {
+        .text = {"pause-goal", "TIME", "-XX:MaxGCPauseMillis", "2ms for g1, 200ms for parallel",
+                 "The longest pause to aim for"},
+        .kind = VALUE_TIME, .least = MICROSECOND, .most = 3600 * SECOND,
+        .refused_under = UNDER_SERIAL | UNDER_CMS, .portable = true},
+    [OPTION_LOG] = {
+        OUTPUT("log", "-Xlog:", "Write the unified log")},
+    [OPTION_RECORD] = {
+        OUTPUT("record", "", "Record every event, for rgc report")},
+    [OPTION_CONCURRENT] = {
+        SWITCH("concurrent", "", "on", "Mark beside the program; off marks inside a pause"),
+        .refused_under = UNDER_SERIAL | UNDER_PARALLEL, .portable = true},
+    [OPTION_VERIFY] = {
+        SWITCH("verify", "-XX:+VerifyBeforeGC -XX:+VerifyAfterGC", "off",
+               "Check the heap around every pause")},
+    [OPTION_STRESS] = {
+        COUNT("stress", "", "0", "Collect every N allocations; 0 is off", 0, UINT32_MAX)},
+
+    [OPTION_WORKERS] = {
+        COUNT("workers", "-XX:ParallelGCThreads", "one a CPU",
+              "Threads that work inside a pause", 1, MAX_WORKERS)},
+    [OPTION_CONCURRENT_WORKERS] = {
+        COUNT("concurrent-workers", "-XX:ConcGCThreads", "one for four CPUs",
+              "Background threads; 0 leaves concurrent work to the program's threads", 0, MAX_WORKERS),
+        .refused_under = UNDER_SERIAL | UNDER_PARALLEL},
+    [OPTION_PARALLEL_YOUNG] = {
+        SWITCH("parallel-young", "-XX:+UseParNewGC", "on, but off for serial",
+               "Copy the young generation on several threads"),
+        .always_on_under = UNDER_G1 | UNDER_PARALLEL},
+    [OPTION_PARALLEL_FULL] = {
+        SWITCH("parallel-full", "-XX:+UseParallelOldGC", "on, but off for serial",
+               "Compact the whole heap on several threads"),
+        .always_off_under = UNDER_SERIAL},
+
+    [OPTION_REGION] = {
+        SIZE("region", "-XX:G1HeapRegionSize", "256k, less in heaps under 64m",
+             "The size of a region, a power of two", MIN_REGION_BYTES, MAX_REGION_BYTES)},
+    [OPTION_YOUNG] = {
+        SIZE("young", "-Xmn -XX:NewSize -XX:MaxNewSize", "the collector's choice",
+             "Fix the size of eden and both survivor spaces together", 3 * MIN_REGION_BYTES, MAX_HEAP_BYTES)},
+    [OPTION_NEW_RATIO] = {
+        COUNT("new-ratio", "-XX:NewRatio", "the collector's choice",
+              "Old space is N times the young generation", 1, 1000)},
+    [OPTION_SURVIVOR_RATIO] = {
+        COUNT("survivor-ratio", "-XX:SurvivorRatio", "8",
+              "Eden is N times one survivor space", 1, 1000000)},
+    [OPTION_MAX_TENURING] = {
+        COUNT("max-tenuring-threshold", "-XX:MaxTenuringThreshold", "15",
+              "The most young collections that an object survives before it is promoted", 0, 15)},
+    [OPTION_TARGET_SURVIVOR] = {
+        COUNT("target-survivor-ratio", "-XX:TargetSurvivorRatio", "50",
+              "Lower the threshold once survivors fill N percent of a survivor space", 0, 100)},
+    [OPTION_PRETENURE] = {
+        SIZE("pretenure", "-XX:PretenureSizeThreshold", "0",
+             "Larger objects are born old; 0 is off", 0, MAX_HEAP_BYTES)},
+    [OPTION_HANDLE_PROMOTION_FAILURE] = {
+        SWITCH("handle-promotion-failure", "-XX:+HandlePromotionFailure", "on",
+               "Risk a young collection when old space can take the average promotion"),
+        .refused_under = UNDER_G1},
+    [OPTION_SCAVENGE_BEFORE_FULL] = {
+        SWITCH("scavenge-before-full", "-XX:+ScavengeBeforeFullGC", "on for parallel, else off",
+               "Run a young collection before a full one"),
+        .refused_under = UNDER_G1},
+    [OPTION_ADAPTIVE_SIZES] = {
+        SWITCH("adaptive-sizes", "-XX:+UseAdaptiveSizePolicy", "on for parallel",
+               "Size the young generation toward the goals"),
+        .refused_under = UNDER_G1, .always_off_under = UNDER_SERIAL | UNDER_CMS},
+    [OPTION_ADAPTIVE_SURVIVORS] = {
+        SWITCH("adaptive-survivors", "-XX:+UsePSAdaptiveSurvivorSizePolicy", "on for parallel",
+               "Adapt the survivor spaces and the tenuring threshold too"),
+        .refused_under = UNDER_G1, .always_off_under = UNDER_SERIAL | UNDER_CMS},
+    [OPTION_GC_TIME_RATIO] = {
+        COUNT("gc-time-ratio", "-XX:GCTimeRatio", "12",
+              "Aim to spend one part in N+1 of the time collecting", 0, 1000000),
+        .refused_under = UNDER_G1 | UNDER_SERIAL | UNDER_CMS},
+    [OPTION_INITIATING_HEAP] = {
+        COUNT("initiating-heap-percent", "-XX:InitiatingHeapOccupancyPercent", "predicted",
+              "Start marking when old objects fill N percent of the heap", 0, 100),
+        .refused_under = UNDER_CLASSICS},
+    [OPTION_INITIATING_OLD] = {
+        COUNT("initiating-old-percent", "-XX:CMSInitiatingOccupancyFraction", "predicted",
+              "Start marking when old objects fill N percent of old space", 0, 100),
+        .refused_under = UNDER_G1 | UNDER_SERIAL | UNDER_PARALLEL},
+
+    [OPTION_TLAB] = {
+        SWITCH("tlab", "-XX:+UseTLAB", "on", "Give each thread a buffer to allocate from")},
+    [OPTION_TLAB_SIZE] = {
+        SIZE("tlab-size", "-XX:TLABSize", "0",
+             "The first size of that buffer, at most a region; 0 lets rgc choose", 0, MAX_REGION_BYTES)},
+    [OPTION_RESIZE_TLAB] = {
+        SWITCH("resize-tlab", "-XX:+ResizeTLAB", "on", "Fit each buffer to how much its thread allocates")},
+    [OPTION_DISABLE_EXPLICIT] = {
+        SWITCH("disable-explicit", "-XX:+DisableExplicitGC", "off",
+               "Ignore the program's requests for a full collection")},
+    [OPTION_EXPLICIT_CONCURRENT] = {
+        SWITCH("explicit-concurrent", "-XX:+ExplicitGCInvokesConcurrent", "off",
+               "Answer those requests with a concurrent cycle, where the collector has one")},
+    [OPTION_MAX_METASPACE] = {
+        SIZE("max-metaspace", "-XX:MaxMetaspaceSize", "no limit",
+             "The most memory that descriptions of types may take", KIB, 1024 * GIB)},
+
+    [OPTION_LOG_FILE] = {
+        OUTPUT("log-file", "-Xloggc:", "Write the classic log here if it is on, and else the unified one")},
+    [OPTION_VERBOSE] = {
+        SWITCH("verbose", "-verbose:gc", "off", "Log one line a collection to stdout, if no other log is on")},
+    [OPTION_PRINT_GC] = {
+        SWITCH("print-gc", "-XX:+PrintGC", "off", "Write the classic log, in its short form")},
+    [OPTION_PRINT_DETAILS] = {
+        SWITCH("print-details", "-XX:+PrintGCDetails", "off",
+               "Write the classic log, with each generation and the heap at exit")},
+    [OPTION_PRINT_TIMESTAMPS] = {
+        SWITCH("print-timestamps", "-XX:+PrintGCTimeStamps", "off", "Start log lines with the heap's age")},
+    [OPTION_PRINT_DATESTAMPS] = {
+        SWITCH("print-datestamps", "-XX:+PrintGCDateStamps", "off", "Start log lines with the date and time")},
+    [OPTION_PRINT_STOPPED_TIME] = {
+        SWITCH("print-stopped-time", "-XX:+PrintGCApplicationStoppedTime", "off",
+               "Log every stop of the world and its time to safepoint")},
+    [OPTION_PRINT_TENURING] = {
+        SWITCH("print-tenuring", "-XX:+PrintTenuringDistribution", "off",
+               "Log the survivors' ages and the tenuring threshold")},
+};
+/* clang-format on */
+
+const rgc_option *rgc_option_at(size_t index) {
+    return index < OPTION_COUNT ? &option_table[index].text : NULL;
+}

@@ -1,0 +1,18 @@
+/* Numbers and names as people type them, whatever the locale. */
+#pragma once
+
+#include "rgc/rgc.h"
+
+/* Each says whether the text has the form, and sets no error. What is too large gives UINT64_MAX. */
+bool read_count(const char *text, uint64_t *count);
+bool read_size(const char *text, uint64_t *bytes);
+bool read_time(const char *text, uint64_t *ns);
+bool read_switch(const char *text, uint64_t *on);
+
+#define SIZE_EXAMPLE "a size such as 512m or 1.5GiB"
+#define TIME_EXAMPLE "a time such as 2ms or 100us"
+
+bool same_ignoring_case(const char *left, const char *right);
+
+/* The index of `word` among the choices, in either case, or `count`. */
+size_t find_choice(const char *word, const char *const *choices, size_t count);

@@ -1,0 +1,240 @@
+/* Splits a string of options into words, and matches each with its row of the table. */
+#include "runtime/options_words.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/basics.h"
+#include "base/clock.h"
+#include "base/error.h"
+#include "runtime/options_logs.h"
+#include "runtime/options_values.h"
+#include "telemetry/names.h"
+
+enum { WORD_BYTES = PATH_MAX + 256, SPELLING_BYTES = 48, MAX_SPELLINGS = 4 };
+
+/* Shortens the text, and keeps the message that quotes it on one line. */
+static void make_presentable(char *shown, size_t capacity, const char *text) {
+    size_t length = strnlen(text, capacity);
+    bool cut = length == capacity;
+    if (cut) length = capacity - sizeof "...";
+    while (cut && length && (text[length] & 0xC0) == 0x80) length--; /* not inside a character */
+    for (size_t i = 0; i < length; i++) shown[i] = (char)((unsigned char)text[i] < ' ' ? ' ' : text[i]);
+    snprintf(shown + length, capacity - length, "%s", cut ? "..." : "");
+}
+
+static const char *origin(const setting *word) {
+    return word->source == FROM_ENVIRONMENT ? " in RGC_OPTIONS" : "";
+}
+
+bool refuse(const setting *culprit, const char *format, ...) {
+    char reason[320], shown[300];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(reason, sizeof reason, format, arguments);
+    va_end(arguments);
+    make_presentable(shown, sizeof shown, reason);
+    return fail("option '%s'%s %s", culprit->word, origin(culprit), shown);
+}
+
+bool refuse_pair(const setting *one, const setting *other) {
+    return refuse(one, "contradicts '%s'%s", other->word, origin(other));
+}
+
+bool target_set(log_target *target, const char *path, const setting *word) {
+    if (!*path) return refuse(word, "needs a file name, stdout or stderr");
+    if (strlen(path) >= sizeof target->path) return refuse(word, "has a path of over %d bytes", PATH_MAX - 1);
+    snprintf(target->path, sizeof target->path, "%s", strcmp(path, "none") == 0 ? "" : path);
+    target->from_environment = word->source == FROM_ENVIRONMENT;
+    return true;
+}
+
+/* Besides ASCII's: what pasted and saved text brings, a no-break space, a byte-order mark, a continued line.
+ */
+static size_t space_length(const char *text) {
+    static const char *const spaces[] = {" ",  "\t",       "\n",           "\r",   "\v",
+                                         "\f", "\xC2\xA0", "\xEF\xBB\xBF", "\\\n", "\\\r"};
+    for (size_t i = 0; i < COUNT_OF(spaces); i++)
+        if (*text == *spaces[i] && strncmp(text, spaces[i], strlen(spaces[i])) == 0) return strlen(spaces[i]);
+    return 0;
+}
+
+static const char *skip_spaces(const char *text) {
+    for (size_t length; (length = space_length(text));) text += length;
+    return text;
+}
+
+/* Appends the next word to `word`, without its quotes, and advances past it. */
+static bool take_word(const char **text, char word[WORD_BYTES], setting *found) {
+    size_t length = strlen(word);
+    const char *at = skip_spaces(*text);
+    char quote = '\0';
+    for (; *at && (quote || !space_length(at)) && length < WORD_BYTES - 2; at++) {
+        if (*at == quote) {
+            quote = '\0';
+        } else if (!quote && (*at == '"' || *at == '\'')) {
+            quote = *at;
+        } else {
+            word[length++] = *at;
+        }
+    }
+    word[length] = '\0';
+    *text = at;
+    make_presentable(found->word, sizeof found->word, word);
+    if (length >= WORD_BYTES - 2) return refuse(found, "is too long");
+    return !quote || refuse(found, "lacks its closing quote");
+}
+
+static bool refuse_range(const option_row *row, const setting *found) {
+    if (row->kind == VALUE_TIME)
+        return refuse(found, "must be from %" PRIu64 "us to %" PRIu64 "s", row->least / MICROSECOND,
+                      row->most / SECOND);
+    uint64_t bounds[] = {row->least, row->most};
+    static const char *const units[] = {"", "k", "m", "g", "t"};
+    size_t unit[] = {0, 0};
+    for (size_t i = 0; i < 2 && row->kind == VALUE_SIZE; i++)
+        for (; bounds[i] && bounds[i] % KIB == 0; unit[i]++) bounds[i] /= KIB;
+    return refuse(found, "must be from %" PRIu64 "%s to %" PRIu64 "%s", bounds[0], units[unit[0]], bounds[1],
+                  units[unit[1]]);
+}
+
+static bool read_number(const option_row *row, const char *text, setting *found) {
+    static const struct {
+        bool (*read)(const char *, uint64_t *);
+        const char *example;
+    } forms[] = {[VALUE_SWITCH] = {read_switch, "on or off"},
+                 [VALUE_COUNT] = {read_count, "a whole number"},
+                 [VALUE_SIZE] = {read_size, SIZE_EXAMPLE},
+                 [VALUE_TIME] = {read_time, TIME_EXAMPLE}};
+    if (!forms[row->kind].read(text, &found->value))
+        return refuse(found, "needs %s", forms[row->kind].example);
+    return (found->value >= row->least && found->value <= row->most) || refuse_range(row, found);
+}
+
+static bool read_collector(request *asked, const char *text, setting *found) {
+    found->value = find_choice(text, collector_names, COLLECTOR_COUNT);
+    if (found->value == COLLECTOR_COUNT)
+        return refuse(found, "names none of %s; did you mean '%s'?",
+                      option_table[OPTION_COLLECTOR].text.value,
+                      rgc_nearest(text, collector_names, COLLECTOR_COUNT));
+    memset(asked->collector_flags, 0, sizeof asked->collector_flags);
+    return true;
+}
+
+/* Two flags such as NewSize and MaxNewSize are one option here, so they cannot be honoured apart. */
+static bool are_rival_flags(const setting *one, const setting *other) {
+    if (one->source != other->source || one->value == other->value) return false;
+    if (strncmp(one->word, "-XX:", 4) != 0 || strncmp(other->word, "-XX:", 4) != 0) return false;
+    const char *name = one->word + 4 + strspn(one->word + 4, "+-");
+    return strncmp(name, other->word + 4 + strspn(other->word + 4, "+-"), strcspn(name, "=")) != 0;
+}
+
+static bool set_option(request *asked, option_id id, const char *text, setting *found) {
+    const option_row *row = &option_table[id];
+    bool valid = row->kind == VALUE_FILE        ? logs_set_output(asked, id, text, found)
+                 : row->kind == VALUE_COLLECTOR ? read_collector(asked, text, found)
+                                                : read_number(row, text, found);
+    if (!valid) return false;
+    if (are_rival_flags(found, &asked->options[id]))
+        return refuse(found, "contradicts '%s': both set '%s'", asked->options[id].word, row->text.name);
+    asked->options[id] = *found;
+    return true;
+}
+
+static size_t list_spellings(option_id id, char spellings[][SPELLING_BYTES]) {
+    size_t count = 0;
+    for (const char *at = option_table[id].text.hotspot; *at; at = skip_spaces(at)) {
+        size_t length = strcspn(at, " ");
+        snprintf(spellings[count++], SPELLING_BYTES, "%.*s", (int)length, at);
+        at += length;
+    }
+    return count;
+}
+
+static bool refuse_unknown(char *name, const setting *found) {
+    char spellings[OPTION_COUNT * MAX_SPELLINGS][SPELLING_BYTES];
+    const char *choices[OPTION_COUNT * (MAX_SPELLINGS + 1)];
+    size_t count = 0;
+    for (option_id id = 0; id < OPTION_COUNT; id++) count += list_spellings(id, spellings + count);
+    for (size_t i = 0; i < count; i++) choices[i] = spellings[i];
+    for (option_id id = 0; id < OPTION_COUNT; id++) choices[count++] = option_table[id].text.name;
+    name[strcspn(name, "=")] = '\0';
+    char flag[SPELLING_BYTES * 2]; /* a capital suggests a flag without its prefix */
+    snprintf(flag, sizeof flag, "%s%.60s", *name >= 'A' && *name <= 'Z' ? *name == 'X' ? "-" : "-XX:" : "",
+             name);
+    return refuse(found, "is unknown; did you mean '%s'?", rgc_nearest(flag, choices, count));
+}
+
+/* The value that `word` gives in this spelling, or NULL if it is another flag. */
+static const char *value_of_flag(const char *word, const char *spelling, value_kind kind) {
+    if (strncmp(spelling, "-XX:+", 5) == 0) {
+        bool on = strncmp(word, "-XX:+", 5) == 0;
+        if ((!on && strncmp(word, "-XX:-", 5) != 0) || strcmp(word + 5, spelling + 5) != 0) return NULL;
+        return on ? "on" : "off";
+    }
+    if (kind == VALUE_SWITCH) return strcmp(word, spelling) == 0 ? "on" : NULL;
+    if (strncmp(word, spelling, strlen(spelling)) != 0) return NULL;
+    const char *rest = word + strlen(spelling);
+    if (*rest == '=') return rest + 1;
+    return !*rest || strncmp(spelling, "-XX:", 4) != 0 ? rest : NULL;
+}
+
+static bool add_hotspot_flag(request *asked, char *word, setting *found) {
+    found->hotspot = true;
+    for (option_id id = 0; id < OPTION_COUNT; id++) {
+        char spellings[MAX_SPELLINGS][SPELLING_BYTES];
+        size_t count = list_spellings(id, spellings);
+        for (size_t i = 0; i < count; i++) {
+            const char *value = value_of_flag(word, spellings[i], option_table[id].kind);
+            if (!value) continue;
+            if (id != OPTION_COLLECTOR) return set_option(asked, id, value, found);
+            read_switch(value, &found->value);
+            asked->collector_flags[i] = *found;
+            return true;
+        }
+    }
+    return refuse_unknown(word, found);
+}
+
+static option_id find_option(const char *name) {
+    option_id id = 0;
+    while (id < OPTION_COUNT && !same_ignoring_case(name, option_table[id].text.name)) id++;
+    return id;
+}
+
+/* Whether the next word is the value of "--name". A switch needs none. */
+static bool value_follows(option_id id, const char *text) {
+    if (option_table[id].kind != VALUE_SWITCH) return *skip_spaces(text) && *skip_spaces(text) != '-';
+    char next[WORD_BYTES] = "";
+    setting unused = {0};
+    return take_word(&text, next, &unused) && read_switch(next, &unused.value);
+}
+
+static bool add_word(request *asked, const char **text, option_source source) {
+    char word[WORD_BYTES] = "";
+    setting found = {.source = source};
+    if (!take_word(text, word, &found)) return false;
+    if (!*word) return true;
+    bool dashed = strncmp(word, "--", 2) == 0;
+    if (*word == '-' && !dashed) return add_hotspot_flag(asked, word, &found);
+
+    char *name = dashed ? word + 2 : word;
+    char *end = name + strcspn(name, "=");
+    bool has_value = *end == '=';
+    *end = '\0';
+    option_id id = find_option(name);
+    if (id == OPTION_COUNT) return refuse_unknown(name, &found);
+    if (has_value) return set_option(asked, id, end + 1, &found);
+    if (!dashed || !value_follows(id, *text))
+        return set_option(asked, id, option_table[id].kind == VALUE_SWITCH ? "on" : "", &found);
+    end[0] = ' ', end[1] = '\0';
+    return take_word(text, word, &found) && set_option(asked, id, end + 1, &found);
+}
+
+bool request_add(request *asked, const char *text, option_source source) {
+    while (text && *skip_spaces(text))
+        if (!add_word(asked, &text, source)) return false;
+    return true;
+}

@@ -1,0 +1,45 @@
+/* What the two logs share: HotSpot's words for things, its number formats, and whole passages. */
+#pragma once
+
+#include "base/clock.h"
+#include "telemetry/printers.h"
+
+/* Returned by value, so that it can be an argument of print. */
+typedef struct {
+    char text[64];
+} phrase;
+
+/* value / unit, rounded, with a point in every locale. */
+phrase decimal(uint64_t value, uint64_t unit, int decimals);
+
+/* Moves the log's clock forward to `time_ns`. The next two read that clock. */
+void log_advance(printer *log, uint64_t time_ns);
+uint64_t log_uptime_ns(const printer *log);
+phrase log_date(const printer *log, bool utc);
+
+size_t young_used(const rgc_occupancy *heap);
+size_t young_capacity(const rgc_occupancy *heap);
+size_t heap_used(const rgc_occupancy *heap);
+size_t heap_capacity(const printer *log, const rgc_occupancy *heap);
+
+const char *hotspot_cause(const printer *log, const rgc_collection_event *collection);
+
+/* "DefNew" and "Tenured", and their kin under the other classic collectors. */
+const char *young_name(const printer *log);
+const char *old_name(const printer *log);
+
+bool copies_young(const rgc_collection_event *collection);
+
+/* Each passage is printed line by line through one of these, which adds the line's start and end. */
+typedef __attribute__((format(printf, 3, 4))) void line_printer(printer *log, log_tag tag, const char *format,
+                                                                ...);
+
+void print_ages(printer *log, line_printer *line, const rgc_collection_event *collection,
+                const char *max_label);
+
+/* What HotSpot's own lines have no place for: the guarantee, promotion in place, live bytes and the like. */
+void print_collection_notes(printer *log, line_printer *line, const rgc_collection_event *collection);
+void print_cycle_notes(printer *log, line_printer *line, const rgc_cycle_event *cycle);
+
+void print_stopped_time(printer *log, line_printer *line, const rgc_pause *pause);
+void print_heap_summary(printer *log, line_printer *line, const rgc_occupancy *heap);

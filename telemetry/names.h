@@ -1,0 +1,9 @@
+/* The names by which options, logs and recordings call things. */
+#pragma once
+
+#include "base/config.h"
+
+extern const char *const collector_names[COLLECTOR_COUNT];
+
+/* As -Xlog selects them: "gc+heap". */
+extern const char *const log_tag_names[TAG_COUNT];

@@ -1,0 +1,24 @@
+/* The three forms in which events are written. Only the writer thread runs them. */
+#pragma once
+
+#include "rgc/rgc.h"
+#include "telemetry/output.h"
+
+#define NO_SUBJECT UINT64_MAX
+
+typedef struct {
+    output out;
+    const heap_config *config;
+    uint64_t start_ns, start_unix_ns; /* when the heap was made, on both clocks */
+    uint64_t latest_ns;               /* the last time stamp in a log, where they never run backwards */
+    uint64_t cycles_announced;        /* one more than the id of the last cycle whose start was logged */
+    uint64_t subject;                 /* the id of the collection or cycle that is being printed */
+} printer;
+
+void unified_log_begin(printer *log);
+void unified_log_print(printer *log, const rgc_event *event);
+
+void classic_log_print(printer *log, const rgc_event *event);
+
+void recorder_begin(printer *recording);
+void recorder_print(printer *recording, const rgc_event *event);

@@ -1,0 +1,202 @@
+/* Sends each event two ways: to the listeners, through a queue that any thread outside a pause empties, and
+ * to the writer of the files. Neither waits for the other. */
+#include "telemetry/telemetry.h"
+
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "base/clock.h"
+#include "base/error.h"
+#include "telemetry/event_queue.h"
+#include "telemetry/writer.h"
+
+/* Room for the largest map of regions in the share that maps may take. */
+#define QUEUE_HALF_BYTES (8 * MIB)
+/* Past this backlog, threads wait for a slow listener rather than let it miss events. */
+#define BACKLOG_LIMIT_BYTES (QUEUE_HALF_BYTES / 8)
+
+#define ALL_EVENTS (BIT(RGC_EVENT_END + 1) - 1)
+#define LOGGED_EVENTS (ALL_EVENTS & ~BIT(RGC_EVENT_SLICE) & ~BIT(RGC_EVENT_REGIONS))
+
+struct telemetry {
+    metadata *meta;
+    writer *files;    /* NULL if there are none */
+    unsigned written; /* a bit for each kind of event that they take */
+    unsigned heard;   /* the same for the listeners; changed with them, and read without the lock */
+    event_queue queue;
+
+    pthread_mutex_t delivery; /* held while listeners run, and guards them */
+    void (*pause_listener)(const rgc_pause *, void *);
+    void (*event_listener)(const rgc_event *, void *);
+    void *pause_context, *event_context;
+};
+
+/* Opening and closing files and running the host's listeners must not cancel a thread, nor change the errno
+ * that it is about to read. */
+typedef struct {
+    int cancellation, error_number;
+} host_state;
+
+static host_state shield_host(void) {
+    host_state saved = {.error_number = errno};
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &saved.cancellation);
+    return saved;
+}
+
+static void restore_host(host_state saved) {
+    pthread_setcancelstate(saved.cancellation, NULL);
+    errno = saved.error_number;
+}
+
+/* Error-checking, so that a listener which calls back in is turned away and does not deadlock. */
+static void init_delivery_lock(telemetry *stream) {
+    stream->delivery = (pthread_mutex_t)PTHREAD_ERRORCHECK_MUTEX_INITIALIZER_NP;
+}
+
+/* Queued even with no listener, for one that is set just after the heap is made. */
+static void pass_on_alarm(void *context, const rgc_event *warning) {
+    telemetry *stream = context;
+    event_queue_push(&stream->queue, warning);
+}
+
+telemetry *telemetry_create(const heap_config *config, metadata *meta) {
+    telemetry *stream = metadata_zeroed(meta, sizeof *stream);
+    if (!stream) return fail("no memory for the event stream"), NULL;
+    stream->meta = meta;
+    init_delivery_lock(stream);
+    if (*config->log.unified.path || *config->log.classic.path) stream->written = LOGGED_EVENTS;
+    if (*config->log.record.path) stream->written = ALL_EVENTS;
+
+    host_state saved = shield_host();
+    bool ready = event_queue_init(&stream->queue, QUEUE_HALF_BYTES);
+    if (ready && stream->written) {
+        stream->files = writer_create(config, meta, pass_on_alarm, stream);
+        ready = stream->files != NULL;
+    }
+    restore_host(saved);
+    if (ready) return stream;
+    telemetry_destroy(stream);
+    return NULL;
+}
+
+static void call_listeners(const rgc_event *event, void *context) {
+    telemetry *stream = context;
+    if (stream->pause_listener && event->kind == RGC_EVENT_PAUSE)
+        stream->pause_listener(&event->pause, stream->pause_context);
+    if (stream->event_listener) stream->event_listener(event, stream->event_context);
+}
+
+/* With the delivery lock held. */
+static void drain(telemetry *stream) {
+    host_state saved = shield_host();
+    if (!event_queue_is_empty(&stream->queue)) event_queue_drain(&stream->queue, call_listeners, stream);
+    restore_host(saved);
+}
+
+/* Whoever lets go of the lock looks again, for a thread that emitted meanwhile and found it held. */
+static void end_delivery(telemetry *stream) {
+    for (;;) {
+        pthread_mutex_unlock(&stream->delivery);
+        if (event_queue_is_empty(&stream->queue) || pthread_mutex_trylock(&stream->delivery) != 0) return;
+        drain(stream);
+    }
+}
+
+/* False inside a listener, where this thread has the lock already. */
+static bool begin_delivery(telemetry *stream) {
+    if (pthread_mutex_lock(&stream->delivery) != 0) return false;
+    if (stream->heard) drain(stream);
+    return true;
+}
+
+static void deliver_all(telemetry *stream) {
+    if (begin_delivery(stream)) end_delivery(stream);
+}
+
+void telemetry_deliver(telemetry *stream) {
+    if (stream->files) writer_resume(stream->files);
+    size_t backlog = event_queue_backlog_bytes(&stream->queue);
+    if (backlog > BACKLOG_LIMIT_BYTES) {
+        deliver_all(stream);
+    } else if (backlog && pthread_mutex_trylock(&stream->delivery) == 0) {
+        drain(stream);
+        end_delivery(stream);
+    }
+}
+
+void telemetry_flush(telemetry *stream) {
+    if (stream->files) {
+        writer_resume(stream->files);
+        writer_flush(stream->files); /* first, so that the listeners hear if it fails */
+    }
+    deliver_all(stream);
+}
+
+void telemetry_destroy(telemetry *stream) {
+    host_state saved = shield_host();
+    if (stream->files) writer_finish(stream->files);
+    deliver_all(stream);
+    if (stream->files) writer_destroy(stream->files);
+    event_queue_destroy(&stream->queue);
+    pthread_mutex_destroy(&stream->delivery);
+    metadata_free(stream->meta, stream, sizeof *stream);
+    restore_host(saved);
+}
+
+static void listeners_changed(telemetry *stream, bool locked_here) {
+    unsigned heard = stream->pause_listener ? BIT(RGC_EVENT_PAUSE) : 0;
+    STORE_RELAXED(&stream->heard, stream->event_listener ? ALL_EVENTS : heard);
+    if (locked_here) end_delivery(stream);
+}
+
+void telemetry_on_pause(telemetry *stream, void (*listener)(const rgc_pause *, void *), void *context) {
+    bool locked_here = begin_delivery(stream);
+    stream->pause_listener = listener;
+    stream->pause_context = context;
+    listeners_changed(stream, locked_here);
+}
+
+void telemetry_on_event(telemetry *stream, void (*listener)(const rgc_event *, void *), void *context) {
+    bool locked_here = begin_delivery(stream);
+    stream->event_listener = listener;
+    stream->event_context = context;
+    listeners_changed(stream, locked_here);
+}
+
+void telemetry_on_exit(telemetry *stream, rgc_occupancy (*measure)(void *), void *context) {
+    if (stream->files) writer_on_exit(stream->files, measure, context);
+}
+
+bool telemetry_wants(const telemetry *stream, rgc_event_kind kind) {
+    return (stream->written | LOAD_RELAXED(&stream->heard)) & BIT(kind);
+}
+
+bool telemetry_writes(const telemetry *stream) {
+    return stream->written != 0;
+}
+
+void telemetry_emit(telemetry *stream, const rgc_event *event) {
+    if (LOAD_RELAXED(&stream->heard) & BIT(event->kind)) event_queue_push(&stream->queue, event);
+    if (stream->written & BIT(event->kind)) writer_push(stream->files, event);
+}
+
+void telemetry_warn(telemetry *stream, const char *format, ...) {
+    char text[512];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    telemetry_emit(stream, &(rgc_event){.kind = RGC_EVENT_WARNING, .warning = {now_ns(), text}});
+}
+
+void telemetry_before_fork(telemetry *stream) {
+    spin_acquire(&stream->queue.lock);
+}
+
+void telemetry_after_fork(telemetry *stream, bool in_child) {
+    spin_release(&stream->queue.lock);
+    if (!in_child) return;
+    init_delivery_lock(stream); /* a thread that is gone may have been in a listener */
+    if (stream->files) writer_enter_child(stream->files);
+}

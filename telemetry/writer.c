@@ -1,0 +1,293 @@
+/* The writer sleeps until an event comes, lets more gather, and prints them all to every file. Live writers
+ * stand in one list for the process, so that their files are completed at exit and at dlclose. */
+#include "telemetry/writer.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/queue.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/error.h"
+#include "telemetry/event_queue.h"
+#include "telemetry/output_files.h"
+#include "telemetry/printers.h"
+
+/* About ten seconds of a busy heap's recording; twice this is the most that a stuck file can cost. */
+#define QUEUE_HALF_BYTES (16 * MIB)
+/* Longer saves wake-ups; shorter loses less in a crash, and takes a core for less time at once. */
+#define GATHER_NS (20 * MILLISECOND)
+/* A flush looks this often whether a reader is behind, and gives up on a disk after the second. */
+#define FLUSH_CHECK_NS (2 * MILLISECOND)
+#define FLUSH_PATIENCE_NS (5 * SECOND)
+
+enum { UNIFIED, CLASSIC, RECORDING, FORM_COUNT };
+
+static const struct {
+    const char *role;
+    void (*begin)(printer *);
+    void (*print)(printer *, const rgc_event *);
+} forms[FORM_COUNT] = {[UNIFIED] = {"log", unified_log_begin, unified_log_print},
+                       [CLASSIC] = {"log", NULL, classic_log_print},
+                       [RECORDING] = {"recording", recorder_begin, recorder_print}};
+
+typedef enum {
+    WRITER_STOPPED,
+    WRITER_RUNNING,
+    WRITER_FORKED, /* in a child that has not collected, and may be about to exec */
+    WRITER_DUE     /* in a child that has */
+} writer_state;
+
+/* The atomics are sequentially consistent; none is on a hot path but the load of `idle`. */
+struct writer {
+    LIST_ENTRY(writer) link;
+    metadata *meta;
+    writer_alarm *alarm;
+    void *alarm_context;
+    rgc_occupancy (*measure)(void *); /* under the list's lock, as is the next */
+    void *measure_context;
+
+    event_queue queue;
+    _Atomic writer_state state; /* starts and stops under the list's lock, or once off the list */
+    pid_t process;              /* that has the thread */
+    pthread_t thread;
+    _Atomic uint32_t calls; /* the thread sleeps on this */
+    atomic_bool idle;       /* and does so with no deadline */
+    _Atomic uint32_t flushes_asked, flushes_done;
+    output_signals signals;
+
+    bool ended; /* the last event has been printed; the thread's own, as is the next */
+    printer printers[FORM_COUNT];
+};
+
+static LIST_HEAD(, writer) writers;
+static pthread_mutex_t writers_lock = PTHREAD_MUTEX_INITIALIZER;
+
+static bool is_open(const printer *file) {
+    return file->out.descriptor >= 0;
+}
+
+static void warn(writer *files, const char *text) {
+    rgc_event warning = {.kind = RGC_EVENT_WARNING, .warning = {now_ns(), text}};
+    event_queue_push(&files->queue, &warning); /* for the other files */
+    files->alarm(files->alarm_context, &warning);
+}
+
+static void raise_alarm(writer *files, const char *text) {
+    char line[600];
+    snprintf(line, sizeof line, "rgc: %s\n", text);
+    output_complain(&files->signals, line);
+    warn(files, text);
+}
+
+static void print_event(const rgc_event *event, void *context) {
+    writer *files = context;
+    if (files->ended) return; /* at exit, other threads may still be collecting */
+    files->ended = event->kind == RGC_EVENT_END;
+    for (size_t form = 0; form < FORM_COUNT; form++)
+        if (is_open(&files->printers[form])) forms[form].print(&files->printers[form], event);
+}
+
+static void write_out(writer *files) {
+    for (size_t form = 0; form < FORM_COUNT; form++) {
+        output *out = &files->printers[form].out;
+        output_flush(out);
+        if (!out->error || out->descriptor < 0) continue;
+        char text[512], reason[128];
+        snprintf(text, sizeof text, "the %s '%.300s' ends here, since it cannot be written: %s",
+                 forms[form].role, out->path,
+                 out->error == ETIMEDOUT ? "its reader takes nothing"
+                                         : strerror_r(out->error, reason, sizeof reason));
+        output_close(out);
+        raise_alarm(files, text);
+    }
+}
+
+static void call(writer *files) {
+    atomic_fetch_add(&files->calls, 1);
+    futex_wake(&files->calls, 1);
+}
+
+static void await_work(writer *files) {
+    for (uint64_t due = NO_DEADLINE; now_ns() < due;) {
+        uint32_t calls = atomic_load(&files->calls);
+        if (atomic_load(&files->signals.closing) ||
+            atomic_load(&files->flushes_asked) != atomic_load(&files->flushes_done))
+            return;
+        if (due == NO_DEADLINE) {
+            /* The queue's lock orders this with writer_push: it sees `idle`, or we see its event. */
+            atomic_store(&files->idle, true);
+            if (!event_queue_is_empty(&files->queue)) {
+                atomic_store(&files->idle, false);
+                due = now_ns() + GATHER_NS;
+            }
+        }
+        futex_wait(&files->calls, calls, due);
+    }
+}
+
+static void *run(void *context) {
+    writer *files = context;
+    for (size_t form = 0; form < FORM_COUNT; form++) {
+        printer *file = &files->printers[form];
+        /* Only in the child of a fork is a file on disk closed by now. */
+        if (file->out.regular && !is_open(file) && !file->out.error &&
+            !output_open_beside(&file->out, forms[form].role))
+            raise_alarm(files, rgc_last_error());
+        output_clear(&file->out);
+        if (is_open(file) && forms[form].begin) forms[form].begin(file);
+    }
+    for (;; await_work(files)) {
+        bool last = atomic_load(&files->signals.closing);
+        uint32_t asked = atomic_load(&files->flushes_asked);
+        event_queue_drain(&files->queue, print_event, files);
+        write_out(files);
+        if (atomic_exchange(&files->flushes_done, asked) != asked) futex_wake(&files->flushes_done, INT_MAX);
+        if (last) return NULL;
+    }
+}
+
+static bool start(writer *files) {
+    bool started = thread_start(&files->thread, "rgc-writer", run, files);
+    atomic_store(&files->state, started ? WRITER_RUNNING : WRITER_STOPPED);
+    return started || fail("cannot start the thread that writes the log");
+}
+
+static void start_if_due(writer *files) {
+    if (atomic_load(&files->state) == WRITER_DUE && !start(files)) warn(files, rgc_last_error());
+}
+
+static void stop(writer *files) {
+    if (files->process != getpid()) return; /* a fork that the heap was not told of left the thread behind */
+    start_if_due(files);
+    if (atomic_load(&files->state) == WRITER_RUNNING) {
+        atomic_store(&files->signals.closing, true);
+        call(files);
+        thread_join(files->thread);
+    }
+    atomic_store(&files->state, WRITER_STOPPED);
+}
+
+static void lock_writers(void) {
+    pthread_mutex_lock(&writers_lock);
+}
+
+static void unlock_writers(void) {
+    pthread_mutex_unlock(&writers_lock);
+}
+
+static void guard_list_across_fork(void) {
+    pthread_atfork(lock_writers, unlock_writers, unlock_writers);
+}
+
+/* The lowest priority runs last, after any destructor of the host that destroys a heap. */
+__attribute__((destructor(101))) static void finish_all_writers(void) {
+    lock_writers();
+    for (writer *files = LIST_FIRST(&writers); files; files = LIST_NEXT(files, link)) {
+        if (files->measure && files->process == getpid())
+            writer_push(files, &(rgc_event){.kind = RGC_EVENT_END,
+                                            .end = {now_ns(), files->measure(files->measure_context)}});
+        stop(files);
+    }
+    unlock_writers();
+}
+
+static bool open_files(writer *files, const heap_config *config) {
+    const log_target *targets[FORM_COUNT] = {[UNIFIED] = &config->log.unified,
+                                             [CLASSIC] = &config->log.classic,
+                                             [RECORDING] = &config->log.record};
+    struct timespec date;
+    clock_gettime(CLOCK_REALTIME, &date);
+    uint64_t start_ns = now_ns();
+    bool opened = true;
+    for (size_t form = 0; form < FORM_COUNT; form++) {
+        printer *file = &files->printers[form];
+        file->config = config;
+        file->start_ns = file->latest_ns = start_ns;
+        file->start_unix_ns = (uint64_t)date.tv_sec * SECOND + (uint64_t)date.tv_nsec;
+        file->out.descriptor = -1;
+        file->out.signals = &files->signals;
+        opened = opened && output_open(&file->out, targets[form], forms[form].role);
+    }
+    return opened;
+}
+
+writer *writer_create(const heap_config *config, metadata *meta, writer_alarm *alarm, void *context) {
+    writer *files = metadata_zeroed(meta, sizeof *files);
+    if (!files) return fail("no memory for the log's buffers"), NULL;
+    files->meta = meta;
+    files->alarm = alarm;
+    files->alarm_context = context;
+    files->process = getpid();
+    if (!open_files(files, config) || !event_queue_init(&files->queue, QUEUE_HALF_BYTES) || !start(files)) {
+        writer_destroy(files);
+        return NULL;
+    }
+    static pthread_once_t guarded = PTHREAD_ONCE_INIT;
+    pthread_once(&guarded, guard_list_across_fork);
+    lock_writers();
+    LIST_INSERT_HEAD(&writers, files, link);
+    unlock_writers();
+    return files;
+}
+
+void writer_finish(writer *files) {
+    lock_writers();
+    LIST_REMOVE(files, link);
+    unlock_writers();
+    stop(files);
+}
+
+void writer_destroy(writer *files) {
+    for (size_t form = 0; form < FORM_COUNT; form++) output_close(&files->printers[form].out);
+    event_queue_destroy(&files->queue);
+    metadata_free(files->meta, files, sizeof *files);
+}
+
+void writer_on_exit(writer *files, rgc_occupancy (*measure)(void *), void *context) {
+    lock_writers();
+    files->measure = measure;
+    files->measure_context = context;
+    unlock_writers();
+}
+
+void writer_push(writer *files, const rgc_event *event) {
+    event_queue_push(&files->queue, event);
+    if (atomic_load(&files->idle) && atomic_exchange(&files->idle, false)) call(files);
+    writer_state forked = WRITER_FORKED;
+    if (event->kind == RGC_EVENT_COLLECTION)
+        atomic_compare_exchange_strong(&files->state, &forked, WRITER_DUE);
+}
+
+void writer_flush(writer *files) {
+    uint32_t ticket = atomic_fetch_add(&files->flushes_asked, 1) + 1;
+    uint64_t deadline = now_ns() + FLUSH_PATIENCE_NS;
+    call(files);
+    while (atomic_load(&files->state) == WRITER_RUNNING && !atomic_load(&files->signals.blocked) &&
+           now_ns() < deadline) {
+        uint32_t done = atomic_load(&files->flushes_done);
+        if ((int32_t)(done - ticket) >= 0) return;
+        futex_wait(&files->flushes_done, done, now_ns() + FLUSH_CHECK_NS);
+    }
+}
+
+void writer_enter_child(writer *files) {
+    event_queue_reset(&files->queue);
+    files->process = getpid();
+    files->signals = (output_signals){0};
+    atomic_store(&files->idle, false);
+    if (atomic_load(&files->state) != WRITER_STOPPED) atomic_store(&files->state, WRITER_FORKED);
+    for (size_t form = 0; form < FORM_COUNT; form++) {
+        output *out = &files->printers[form].out;
+        out->used_bytes = 0;
+        if (out->regular || form == RECORDING) output_close(out); /* a log's lines can share a stream */
+    }
+}
+
+void writer_resume(writer *files) {
+    if (atomic_load(&files->state) != WRITER_DUE) return;
+    lock_writers();
+    start_if_due(files);
+    unlock_writers();
+}
