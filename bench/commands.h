@@ -1,0 +1,5 @@
+/* The subcommands. Each gets its own name as argv[0], and returns the exit status. */
+#pragma once
+
+int run_command(int argc, char **argv);
+int list_command(int argc, char **argv);

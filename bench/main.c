@@ -1,0 +1,53 @@
+/* The `rgc` command: finds the subcommand. */
+#include "bench/commands.h"
+#include "bench/text.h"
+
+#include <errno.h>
+#include <rgc/rgc.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const struct {
+    const char *name, *arguments, *purpose;
+    int (*main)(int argc, char **argv);
+} subcommands[] = {
+    {"run", "WORKLOAD", "runs one workload and prints what the collector cost it", run_command},
+    {"list", "", "names the workloads, dials and collectors", list_command},
+};
+
+static int print_usage(FILE *stream, int status) {
+    fputs("Usage: rgc SUBCOMMAND [ARGUMENTS]\n\nA lab for a concurrent, region-based, garbage-first "
+          "collector.\n\n",
+          stream);
+    for (size_t i = 0; i < COUNT_OF(subcommands); i++)
+        fprintf(stream, "  rgc %-23s%s\n", text_join(subcommands[i].name, " ", subcommands[i].arguments),
+                subcommands[i].purpose);
+    fputs("\n`rgc SUBCOMMAND --help` gives its flags, and `rgc --version` the version.\n", stream);
+    return status;
+}
+
+static int dispatch(int argc, char **argv) {
+    if (argc == 0) return print_usage(stderr, EXIT_WRONG_CALL);
+    if (strcmp(argv[0], "help") == 0 && argc > 1) return dispatch(2, (char *[]){argv[1], "--help", NULL});
+    if (strcmp(argv[0], "--help") == 0 || strcmp(argv[0], "-h") == 0 || strcmp(argv[0], "help") == 0)
+        return print_usage(stdout, EXIT_SUCCESS);
+    if (strcmp(argv[0], "--version") == 0) {
+        printf("rgc %s\n", rgc_version());
+        return EXIT_SUCCESS;
+    }
+    text_list names = {0};
+    for (size_t i = 0; i < COUNT_OF(subcommands); i++) {
+        if (strcmp(argv[0], subcommands[i].name) == 0) return subcommands[i].main(argc, argv);
+        text_list_add(&names, subcommands[i].name);
+    }
+    text_list_add(&names, "--help");
+    text_list_add(&names, "--version");
+    wrong_choice("subcommand", argv[0], &names);
+}
+
+int main(int argc, char **argv) {
+    int status = dispatch(argc - 1, argv + 1);
+    if (fflush(stdout) != 0 || ferror(stdout)) fail("cannot write the results: %s", strerror(errno));
+    return status;
+}

@@ -1,0 +1,120 @@
+/* The command's strings and complaints. */
+#include "bench/text.h"
+
+#include <ctype.h>
+#include <rgc/rgc.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Chained, so that a leak checker can tell them from leaks. */
+typedef struct block {
+    struct block *previous;
+    max_align_t contents[];
+} block;
+
+static block *volatile last_block;
+
+void *lasting(size_t bytes) {
+    block *fresh = calloc(1, sizeof *fresh + bytes);
+    if (!fresh) {
+        fputs("rgc: out of memory\n", stderr);
+        exit(EXIT_FAILURE);
+    }
+    fresh->previous = last_block;
+    last_block = fresh;
+    return fresh->contents;
+}
+
+char *text_format(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    size_t bytes = (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
+    va_end(arguments);
+    char *text = lasting(bytes);
+    va_start(arguments, format);
+    vsnprintf(text, bytes, format, arguments);
+    va_end(arguments);
+    return text;
+}
+
+const char *text_join(const char *first, const char *separator, const char *second) {
+    return !*first ? second : !*second ? first : text_format("%s%s%s", first, separator, second);
+}
+
+const char *text_after(const char *text, const char *prefix) {
+    size_t length = strlen(prefix);
+    return strncmp(text, prefix, length) == 0 ? text + length : NULL;
+}
+
+const char *text_size(double bytes) {
+    static const char *const units[] = {"bytes", "KiB", "MiB", "GiB", "TiB"};
+    size_t unit = 0;
+    while (bytes >= 1024 && unit + 1 < COUNT_OF(units)) bytes /= 1024, unit++;
+    return text_format("%.*g %s", bytes < 999.5 ? 3 : 4, bytes, units[unit]);
+}
+
+const char *text_number(double number) {
+    const char *text = text_format("%.15g", number);
+    return strtod(text, NULL) == number ? text : text_format("%.17g", number);
+}
+
+void text_list_add(text_list *list, const char *text) {
+    if ((list->count & (list->count - 1)) == 0) { /* full at every power of two */
+        const char **larger = lasting((2 * list->count + 2) * sizeof *larger);
+        if (list->count) memcpy(larger, list->at, list->count * sizeof *larger);
+        list->at = larger;
+    }
+    list->at[list->count++] = text;
+}
+
+bool text_list_has(const text_list *list, const char *text) {
+    for (size_t i = 0; i < list->count; i++)
+        if (strcmp(list->at[i], text) == 0) return true;
+    return false;
+}
+
+static const char *piece_end(const char *text, const char *separators) {
+    for (; *text && !strchr(separators, *text); text++) {
+        const char *closing = *text == '"' || *text == '\'' ? strchr(text + 1, *text) : NULL;
+        if (closing) text = closing;
+    }
+    return text;
+}
+
+text_list text_split(const char *text, const char *separators) {
+    text_list pieces = {0};
+    while (*text) {
+        const char *end = piece_end(text, separators), *next = *end ? end + 1 : end;
+        while (text < end && isspace((unsigned char)*text)) text++;
+        while (text < end && isspace((unsigned char)end[-1])) end--;
+        if (text < end) text_list_add(&pieces, text_format("%.*s", (int)(end - text), text));
+        text = next;
+    }
+    return pieces;
+}
+
+static noreturn void complain(int status, const char *format, va_list arguments) {
+    fputs("rgc: ", stderr);
+    vfprintf(stderr, format, arguments);
+    fputc('\n', stderr);
+    exit(status);
+}
+
+void wrong_call(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    complain(EXIT_WRONG_CALL, format, arguments);
+}
+
+void fail(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    complain(EXIT_FAILURE, format, arguments);
+}
+
+void wrong_choice(const char *what, const char *word, const text_list *choices) {
+    wrong_call("unknown %s '%s'; did you mean '%s'?", what, word,
+               rgc_nearest(word, choices->at, choices->count));
+}

@@ -1,0 +1,48 @@
+/* The command's strings and complaints. Its strings are small, so they live until the process ends and
+ * nobody frees them. For the main thread only. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdnoreturn.h>
+
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+#define PRINTF_LIKE(index) __attribute__((format(printf, index, (index) + 1)))
+
+enum { EXIT_WRONG_CALL = 2 };
+
+/* Zeroed memory that lives until the process ends. */
+void *lasting(size_t bytes);
+
+PRINTF_LIKE(1) char *text_format(const char *format, ...);
+
+/* The two with the separator between them, or the one that is not empty. */
+const char *text_join(const char *first, const char *separator, const char *second);
+
+/* What follows the prefix, or NULL if the text does not start with it. */
+const char *text_after(const char *text, const char *prefix);
+
+/* "1.5 GiB", "140 KiB". */
+const char *text_size(double bytes);
+
+/* The shortest decimal that reads back as the same number. */
+const char *text_number(double number);
+
+typedef struct {
+    const char **at; /* ends with NULL, once there is one */
+    size_t count;
+} text_list;
+
+void text_list_add(text_list *list, const char *text);
+bool text_list_has(const text_list *list, const char *text);
+
+/* Splits at any of the separators, except between quotes, which are kept. Pieces are trimmed of white space,
+ * and empty ones left out. */
+text_list text_split(const char *text, const char *separators);
+
+/* Print one line on stderr, and exit with EXIT_WRONG_CALL and EXIT_FAILURE. */
+PRINTF_LIKE(1) noreturn void wrong_call(const char *format, ...);
+PRINTF_LIKE(1) noreturn void fail(const char *format, ...);
+
+/* A wrong call that names the word and the nearest choice. */
+noreturn void wrong_choice(const char *what, const char *word, const text_list *choices);
