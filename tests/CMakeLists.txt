@@ -2,9 +2,6 @@
 # assertions on and faults that can be injected.
 find_library(RGC_CMOCKA_LIBRARY cmocka REQUIRED)
 
-# Generous, as it only ends a test that hangs.
-set(rgc_test_timeout 300)
-
 add_library(rgc_testing STATIC ${rgc_sources})
 target_compile_definitions(rgc_testing PUBLIC RGC_TESTING)
 target_compile_options(rgc_testing PUBLIC -UNDEBUG)
@@ -35,7 +32,7 @@ foreach(source IN LISTS test_sources)
     set_tests_properties(${name} PROPERTIES TIMEOUT ${rgc_test_timeout} LABELS unit)
 endforeach()
 
-# For install/installed.sh. Only a plain build is one that users could compile against.
+# For install/installed.sh.
 if(rgc_plain_build)
     set(rgc_installed_environment SOURCE_DIR=${PROJECT_SOURCE_DIR} BUILD_DIR=${PROJECT_BINARY_DIR}
         INSTALL_LIBDIR=${CMAKE_INSTALL_LIBDIR} VERSION=${PROJECT_VERSION}

@@ -65,7 +65,82 @@ test_libraries_export_every_public_function_and_only_rgc_names() {
     "$SOURCE_DIR/scripts/unnamed-functions" exported || fail "those are not exported"
 }
 
-# The rest are slow, or need git and Debian's packaging tools.
+test_the_shared_library_loads_with_dlopen() {
+    python3 - "$libdir/librgc.so" <<'END'
+import ctypes, sys
+rgc = ctypes.CDLL(sys.argv[1])
+rgc.rgc_heap_create.restype = ctypes.c_void_p
+heap = rgc.rgc_heap_create(b"heap=16m")
+assert heap
+rgc.rgc_heap_destroy(ctypes.c_void_p(heap))
+END
+}
+
+# check_command PATH
+check_command() {
+    [[ $("$1" --version) == "rgc $VERSION" ]] || fail "the command has another version"
+    "$1" run churn --scale 0.001 --heap 32m --json >result
+    grep -q '"checksum"' result || fail "the run gave no checksum"
+}
+
+test_the_command_runs_from_a_moved_prefix() {
+    check_command "$prefix/bin/rgc"
+}
+
+# The rest are slow, or need tools that only .ci/run installs.
+
+packaging_debian_packages_hold_the_product_and_name_its_dependencies() {
+    cpack --config "$BUILD_DIR/CPackConfig.cmake" -B .
+    local needs package
+    for needs in "rgc libjansson" "rgc libjemalloc" "rgc liburcu" "librgc$VERSION liburcu" \
+        "librgc-dev liburcu-dev" "librgc-dev librgc$VERSION (= $VERSION)"; do
+        [[ $(dpkg-deb --field "${needs%% *}"_*.deb Depends) == *"${needs#* }"* ]] || fail "not declared: $needs"
+    done
+    for package in *.deb; do
+        dpkg-deb --extract "$package" unpacked
+    done
+    diff <(cd "$prefix" && find . ! -type d | sort) <(cd unpacked/usr && find . ! -type d | sort)
+    check_command unpacked/usr/bin/rgc
+}
+
+packaging_the_man_page_is_well_formed_and_has_every_flag() {
+    local page=$prefix/share/man/man1/rgc.1 subcommand word
+    mandoc -T lint -W warning "$page"
+    mandoc -T ascii -O width=1000 "$page" | sed 's/.\x08//g' >text
+    for subcommand in $(rgc --help | awk '/^  rgc / { print $2 }'); do
+        grep -q "^ *rgc $subcommand\b" text || fail "no section for $subcommand"
+        for word in $(rgc "$subcommand" --help | awk '/^  --/ { print $1 }'); do
+            grep -qE -- "^ *$word( |$)" text || fail "no entry for $word"
+        done
+    done
+    grep -q -- -Xmx text || fail "HotSpot's spellings are missing"
+}
+
+# completes LINE EXPECTED
+completes() {
+    local offered
+    offered=$(COMP_LINE=$1 bash -c '
+        source /usr/share/bash-completion/bash_completion
+        source "$0"
+        read -ra COMP_WORDS <<<"$COMP_LINE"
+        [[ $COMP_LINE != *" " ]] || COMP_WORDS+=("")
+        COMP_POINT=${#COMP_LINE} COMP_CWORD=$((${#COMP_WORDS[@]} - 1))
+        _rgc
+        echo "${COMPREPLY[*]}"' "$prefix/share/bash-completion/completions/rgc")
+    [[ $offered == "$2" ]] || fail "after '$1' came '$offered', not '$2'"
+}
+
+packaging_bash_completes_subcommands_workloads_flags_and_choices() {
+    touch gc.log
+    completes "rgc ru" run
+    completes "rgc run ch" churn
+    completes "rgc run --json ch" churn
+    completes "rgc run churn --thr" --threads
+    completes "rgc run churn --threads " ""
+    completes "rgc run churn --pause-g" --pause-goal
+    completes "rgc run churn --collector " "g1 serial parallel cms"
+    completes "rgc run churn --log gc" gc.log
+}
 
 packaging_fetch_content_builds_only_the_library_and_leaves_the_parent_alone() {
     cmake -S "$here/fetching" -B . -G Ninja -DCMAKE_EXPORT_COMPILE_COMMANDS=ON \
