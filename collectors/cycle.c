@@ -18,6 +18,9 @@ enum { REMARK_SLICES = 2 };
 /* The most that one refill of a buffer costs a mutator. A cycle that needs more ends in a stall. */
 enum { MAX_ASSIST_SLICES = 4 };
 
+/* Garbage counts as lying together when this much more of it fills whole regions than does not. */
+enum { WHOLE_TO_SCATTERED = 8 };
+
 enum { ROOTS_PER_WORKER = 8192 };
 
 static const rgc_phase stage_phases[] = {
@@ -53,7 +56,7 @@ static void enter_stage(cycle *current, cycle_stage next) {
 static void end_cycle(collector *gc, bool aborted) {
     cycle *current = &gc->cycle;
     report_phase(gc, RGC_PHASE_COUNT, current->start_ns, now_ns(), aborted);
-    if (!aborted) ADD_RELAXED(&gc->counts.concurrent_cycles, 1);
+        if (!aborted) ADD_RELAXED(&gc->counts.concurrent_cycles, 1);
     enter_stage(current, IDLE);
     current->ended++;
 }
@@ -81,6 +84,9 @@ static void cleanup(stop *s) {
     report_phase(gc, RGC_PHASE_SWEEP, gc->cycle.stage_start_ns, s->pause.start_ns, false);
     collection_begin(s, RGC_PAUSE_CLEANUP, RGC_CAUSE_CYCLE);
     STORE_RELAXED(&gc->counts.live_bytes, gc->cycle.sweep.live_bytes);
+        const sweep *swept = &gc->cycle.sweep;
+    size_t scattered_regions = swept->kept_regions - swept->live_bytes / gc->heap.space.region_bytes;
+    gc->cycle.model.frees_whole_regions = swept->freed_regions > WHOLE_TO_SCATTERED * scattered_regions;
     enter_stage(&gc->cycle, candidates_choose(gc) ? REBUILDING : CLEARING_MARKS);
     phase_ends(&s->clock, RGC_PHASE_PLAN);
     collection_report_regions(s, NULL);
@@ -91,8 +97,7 @@ void cycle_start(stop *s, const old_space *old) {
     collector *gc = s->gc;
     heap_parts *heap = &gc->heap;
     cycle *current = &gc->cycle;
-    /* Not known sooner: the last thread to work on a cycle may add its time after the cycle has ended. */
-    if (current->started) current->model.work_ns = (double)current->work_ns;
+        current->model.work_ns = (double)current->work_ns;
     current->predicted_work_ns = cycle_predicted_work_ns(&current->model, old->old_bytes);
     current->model.marked_old_bytes = old->old_bytes;
     current->model.promoted_since = 0;
@@ -235,6 +240,7 @@ bool cycle_has_work(collector *gc) {
 
 void cycle_set_pace(collector *gc, size_t old_bytes) {
     cycle *current = &gc->cycle;
+    if (current->stage == IDLE) current->model.work_ns = (double)current->work_ns;
     current->runway_bytes =
         MAX(minus_or_zero(current->finish_line, old_bytes), current->first_runway_bytes / 8);
 }

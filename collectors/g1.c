@@ -42,7 +42,8 @@ static size_t reserve_bytes(const collector *gc) {
 }
 
 static old_space view_old_space(const collector *gc) {
-    return (old_space){.capacity_bytes = minus_or_zero(gc->capacity_bytes, reserve_bytes(gc)),
+    /* Eden needs room too, whether or not it is promoted. */
+    return (old_space){.next_promotion_bytes = gc->heap.young.eden_limit / 2, .capacity_bytes = minus_or_zero(gc->capacity_bytes, reserve_bytes(gc)),
                        .old_bytes = collector_old_footprint(gc, USEFUL_HOLE_BYTES),
                        .live_bytes = gc->counts.live_bytes};
 }
@@ -102,8 +103,6 @@ static void plan_next_pause(collector *gc, const room_request *waiting, const si
     heap_parts *heap = &gc->heap;
     size_heap(gc);
     old_space old = view_old_space(gc);
-    old.next_promotion_bytes =
-        (size_t)((double)heap->young.eden_limit * gc->cycle.model.promoted_per_byte / 2);
     gc->marking_is_due = should_start_marking(gc, &old);
     cycle_set_pace(gc, old.old_bytes);
 
@@ -162,6 +161,7 @@ static void learn(stop *s, pause_sample *sample, const evacuation_result *result
     sample->fixed_ns = phase_ns[RGC_PHASE_ROOTS];
     sample->variable_ns = s->clock.since_ns - s->event.start_ns - phase_ns[RGC_PHASE_ROOTS];
     sample->mutator_ns = collection_note_promotion(s);
+        sample->ns_per_old_garbage_byte = cycle_ns_per_garbage_byte(&s->gc->cycle.model, s->gc->capacity_bytes, s->gc->counts.live_bytes);
     pause_model_learn(&s->gc->pauses, sample, s->gc->capacity_bytes);
 }
 
@@ -199,8 +199,10 @@ static void collect_young(stop *s, rgc_cause cause, unsigned needs) {
     }
     learn(s, &sample, &result);
 
-    if (starts_marking) {
-        old_space view = view_old_space(gc);
+    /* With nothing young left, a cycle that this pause has made due need not wait for the next. */
+    old_space view = view_old_space(gc);
+    if (starts_marking || (!result.completed && !gc->hooks.start_marking && should_start_marking(gc, &view))) {
+        s->event.kind = RGC_PAUSE_INITIAL_MARK;
         gc->cycle.thorough = needs & MUST_BE_THOROUGH;
         cycle_start(s, &view);
     }

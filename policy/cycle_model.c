@@ -41,6 +41,11 @@ double cycle_predicted_work_ns(const cycle_model *model, size_t old_bytes) {
     return model->work_ns * MAX((double)old_bytes / (double)MAX(model->marked_old_bytes, MIB), 1);
 }
 
+double cycle_ns_per_garbage_byte(const cycle_model *model, size_t capacity_bytes, size_t live_bytes) {
+    double freed_by_one = (double)minus_or_zero(capacity_bytes, live_bytes) * (1 - MAX_RUNWAY_SHARE);
+    return model->frees_whole_regions ? model->work_ns / MAX(freed_by_one, 1) : 0;
+}
+
 bool cycle_is_due(const cycle_model *model, const old_space *old) {
     double room = (double)minus_or_zero(old->capacity_bytes, old->live_bytes);
     double wanted = cycle_predicted_work_ns(model, old->old_bytes) * RUNWAY_STRETCH * model->promoted_per_ns;

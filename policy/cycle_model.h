@@ -11,11 +11,15 @@ typedef struct {
     double work_ns;           /* of the last cycle, over all threads; 0 before the first */
     size_t marked_old_bytes;  /* the size of old space when that began */
     size_t promoted_since;    /* then */
+    bool frees_whole_regions; /* most of the garbage that it found lay in regions with nothing alive */
 } cycle_model;
 
 void cycle_model_learn_promotion(cycle_model *model, size_t promoted_bytes, size_t allocated_bytes,
                                  uint64_t mutator_ns);
 double cycle_predicted_work_ns(const cycle_model *model, size_t old_bytes);
+
+/* What it costs to be rid of old garbage without copying anything, or 0 if the last cycle could not. */
+double cycle_ns_per_garbage_byte(const cycle_model *model, size_t capacity_bytes, size_t live_bytes);
 
 typedef struct {
     size_t capacity_bytes; /* that old space should stay under */

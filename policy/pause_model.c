@@ -14,8 +14,10 @@
 #define COSTLY_OVERHEAD 0.02
 #define NEGLIGIBLE_OVERHEAD 0.004
 
-/* Above this survival, promotion in place leaves so little garbage that copying is not worth its time. */
+/* Above the first survival, promotion in place leaves so little garbage that copying is never worth its time.
+ * Below the second it always is. */
 #define DENSE_SURVIVAL 0.7
+#define SPARSE_SURVIVAL 0.15
 
 /* Ageing pays while less than this share of the survivors survives again. */
 #define LONG_LIVED_SURVIVAL 0.6
@@ -73,9 +75,8 @@ static void learn_costs(pause_model *model, const pause_sample *sample) {
     }
     model->last_ns = variable_ns;
     if (!sample->was_due) return;
-    double earlier_peak = model->mode == TRACING ? model->ns_per_eden_byte * PEAK_DECAY : 0;
-    model->ns_per_eden_byte =
-        MAX(variable_ns / (double)MAX(sample->eden_bytes, MIN_EDEN_BYTES), earlier_peak);
+    model->ns_per_eden_byte[1] = model->mode == TRACING ? model->ns_per_eden_byte[0] : 0;
+    model->ns_per_eden_byte[0] = variable_ns / (double)MAX(sample->eden_bytes, MIN_EDEN_BYTES);
     if (sample->slots >= MIN_FAIR_SLOTS)
         blend(&model->ns_per_slot,
               CLAMP(variable_ns / (double)sample->slots, MIN_NS_PER_SLOT, MAX_NS_PER_SLOT));
@@ -84,16 +85,28 @@ static void learn_costs(pause_model *model, const pause_sample *sample) {
 
 static void learn_ageing(pause_model *model, const pause_sample *sample) {
     model->pauses_unsampled++;
-    if (!sample->survivor_bytes) return;
+    if (!sample->survivor_bytes || sample->old_work > 0) return;
     model->survivors_die =
         (double)sample->recopied_bytes < (double)sample->survivor_bytes * LONG_LIVED_SURVIVAL;
     model->pauses_unsampled = 0;
 }
 
-/* The longer survival has been high, the longer it is trusted to stay so; little is lost when that ends. */
-static void go_in_place(pause_model *model, size_t capacity_bytes) {
-    model->mode = IN_PLACE;
-    model->in_place_left = MIN(model->dense_bytes / 4, capacity_bytes / 2);
+/* Copying spends time on the survivors; promotion in place spends it on markings, to be rid of the rest. */
+static bool is_dense(const pause_sample *sample) {
+    double survival = (double)minus_or_zero(sample->copied_bytes, sample->recopied_bytes) / (double)MAX(sample->eden_bytes, 1);
+    double copying_ns = (double)sample->variable_ns * sample->workers;
+    return survival > DENSE_SURVIVAL || (survival > SPARSE_SURVIVAL && sample->ns_per_old_garbage_byte > 0 &&
+            copying_ns > (double)sample->eden_bytes * (1 - survival) * sample->ns_per_old_garbage_byte);
+}
+
+/* One pause that runs out of time may have met a passing peak; a second says that eden is too large. */
+static void learn_from_undoing(pause_model *model, const pause_sample *sample) {
+    if (sample->old_work > 0) model->ns_per_work *= 1.5;
+    model->mode = model->mode == TRACING ? RETRYING : PROBING;
+    model->probe_bytes = MAX(sample->copied_bytes / 4, MIN_EDEN_BYTES);
+    model->serial_ns = (double)sample->variable_ns * sample->workers;
+    model->worthwhile_bytes = MAX(model->worthwhile_bytes, 2 * sample->eden_bytes);
+    if (sample->slots >= MIN_FAIR_SLOTS) model->ns_per_slot = MIN(2 * model->ns_per_slot, MAX_NS_PER_SLOT);
 }
 
 void pause_model_learn(pause_model *model, const pause_sample *sample, size_t capacity_bytes) {
@@ -101,22 +114,16 @@ void pause_model_learn(pause_model *model, const pause_sample *sample, size_t ca
     if (!sample->traced) {
         model->in_place_left = minus_or_zero(model->in_place_left, sample->eden_bytes);
     } else if (!sample->completed) {
-        if (sample->old_work > 0) model->ns_per_work *= 1.5;
-        model->mode = PROBING;
-        model->probe_bytes = MAX(sample->copied_bytes / 3, MIN_EDEN_BYTES);
-        model->serial_ns = (double)sample->variable_ns * sample->workers;
-        model->worthwhile_bytes = MAX(model->worthwhile_bytes, 2 * sample->eden_bytes);
+        learn_from_undoing(model, sample);
     } else {
         blend(&model->fixed_ns, (double)sample->fixed_ns);
         learn_costs(model, sample);
         learn_ageing(model, sample);
         if (!sample->was_due) return;
-        model->mode = TRACING;
-        if ((double)(sample->copied_bytes - sample->recopied_bytes) >
-            (double)sample->eden_bytes * DENSE_SURVIVAL)
-            go_in_place(model, capacity_bytes);
-        else
-            model->dense_bytes = 0;
+        model->mode = is_dense(sample) ? IN_PLACE : TRACING;
+        if (model->mode == TRACING) model->dense_bytes = 0;
+        /* The longer survival has been high, the longer it is trusted to stay so; little is lost when that ends. */
+        model->in_place_left = MIN(minus_or_zero(model->dense_bytes, sample->eden_bytes) / 3, capacity_bytes / 2);
     }
     if (model->mode == IN_PLACE && !model->in_place_left) model->mode = RETRYING;
 }
@@ -130,9 +137,10 @@ static double time_for_eden(const pause_model *model, double share) {
 
 static size_t traced_eden_bytes(const pause_model *model, double part) {
     if (model->mode == PROBING) return model->probe_bytes;
-    double ns_per_byte = MAX(model->ns_per_eden_byte, 1e-9);
-    double planned = time_for_eden(model, PLANNED_SHARE) * part / ns_per_byte;
-    double tolerated = time_for_eden(model, TOLERATED_SHARE) * part / ns_per_byte;
+    /* It grows only if both of the last pauses allow that, and shrinks only if both ask for it. */
+    const double *costs = model->ns_per_eden_byte;
+    double planned = time_for_eden(model, PLANNED_SHARE) * part / MAX(MAX(costs[0], costs[1]), 1e-9);
+    double tolerated = time_for_eden(model, TOLERATED_SHARE) * part / MAX(MIN(costs[0], costs[1]), 1e-9);
     return (size_t)MIN(CLAMP((double)model->eden_bytes, planned, tolerated), (double)model->worthwhile_bytes);
 }
 
@@ -160,10 +168,11 @@ pause_plan pause_model_plan(pause_model *model, const pause_room *room) {
         plan.eden_bytes = model->worthwhile_bytes;
         plan.workers = model->max_workers;
     } else if (!plan.traces) {
-        plan.eden_bytes = MIN(model->in_place_left, IN_PLACE_EDEN_BYTES);
+        plan.eden_bytes = CLAMP(model->in_place_left, FIRST_EDEN_BYTES, IN_PLACE_EDEN_BYTES);
         plan.slot_limit = IN_PLACE_EDEN_BYTES / 64;
         plan.predicted_ns = (uint64_t)model->fixed_ns;
     }
-    plan.eden_bytes = model->eden_bytes = MAX(MIN(plan.eden_bytes, room->max_eden_bytes), MIN_EDEN_BYTES);
+    model->eden_bytes = plan.eden_bytes; /* a shortage of room passes, and is not remembered */
+    plan.eden_bytes = MAX(MIN(plan.eden_bytes, room->max_eden_bytes), MIN_EDEN_BYTES);
     return plan;
 }

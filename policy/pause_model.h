@@ -3,9 +3,9 @@
  * Eden is as large as the goal allows and as speed asks for. When nearly all of it survives, copying buys
  * nothing, so for a while it is promoted in place:
  *
- *   TRACING  --out of time-->  PROBING (a small eden)  --little survives-->  TRACING
- *   TRACING or PROBING  --nearly all survives-->  IN_PLACE  --after a while-->  RETRYING (a large eden)
- *   RETRYING goes on as TRACING does. */
+ *   TRACING   --out of time-->    RETRYING (a large eden)  --out of time-->  PROBING (a small eden)
+ *   any three --little survives--> TRACING
+ *   any three --much survives-->   IN_PLACE  --after a while-->  RETRYING */
 #pragma once
 
 #include <stdbool.h>
@@ -20,7 +20,7 @@ typedef struct {
     young_mode mode;
 
     double fixed_ns;         /* of a pause: what does not depend on eden, such as roots */
-    double ns_per_eden_byte; /* the highest of late */
+    double ns_per_eden_byte[2]; /* in the last pause, and the one before */
     double ns_per_slot;      /* with all of the copying blamed on the slots */
     double ns_per_work;      /* in mixed pauses; see evacuation_work */
     double serial_ns;        /* the most that a recent pause would have taken on one thread */
@@ -46,6 +46,7 @@ typedef struct {
     double old_work;
     uint64_t fixed_ns, variable_ns;
     uint64_t mutator_ns; /* since the pause before */
+    double ns_per_old_garbage_byte; /* to be rid of it by marking alone; 0 if that is not known to work */
 } pause_sample;
 
 typedef struct {

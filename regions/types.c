@@ -92,12 +92,14 @@ static void enter(type_table *types, rgc_type type, const rgc_shape *shape, type
     entry->ref_mask = 0;
     for (size_t i = 0; i < details->ref_count; i++) {
         size_t bit = details->offsets[i] / sizeof(rgc_ref);
-        if (bit < 64)
+        if (bit < MOST_MASKED_FIELDS)
             entry->ref_mask |= UINT64_C(1) << bit;
         else
             entry->plain = false;
     }
-    types->inverted_sizes[type] = ~(uint32_t)align_up(shape->fixed.size, 8);
+    size_t bytes = align_up(shape->fixed.size, 8);
+    entry->short_bytes = entry->plain && !shape->tail && bytes <= UINT8_MAX ? (uint8_t)bytes : 0;
+    types->inverted_sizes[type] = ~(uint32_t)bytes;
     /* Release: pairs with the acquire in types_find. */
     __atomic_store_n(&entry->details, details, __ATOMIC_RELEASE);
 }

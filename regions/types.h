@@ -39,6 +39,8 @@ typedef struct {
     rgc_ref types; /* chained by rgc_type_object.sibling */
 } loader_object;
 
+enum { MOST_MASKED_FIELDS = 64 };
+
 /* What tracing seldom needs. */
 typedef struct {
     const char *name;
@@ -54,6 +56,7 @@ typedef struct {
     uint8_t element_bytes; /* 0 without a tail */
     uint8_t tail;          /* an rgc_tail */
     bool plain;            /* ref_mask is all that tracing needs to know */
+    uint8_t short_bytes; /* the size, if it is plain, has no tail and is short; else 0 */
     type_details *details; /* NULL for a free number */
     size_t next_free;
 } type_entry;

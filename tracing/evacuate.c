@@ -21,7 +21,7 @@ static evacuator *prepare_worker(evacuation *job, unsigned worker) {
     w->heap = job->heap;
     w->shared = job->plan->workers > 1;
     w->undoable = job->plan->budget_ns != 0;
-    w->tenuring_threshold = job->plan->tenuring_threshold;
+    w->tenuring_threshold = job->plan->old_regions ? 0 : job->plan->tenuring_threshold;
     w->deadline_ns = NO_DEADLINE;
     w->old = &job->heap->holes.allocators[worker];
     w->stack.top = w->stack.bottom;
@@ -126,15 +126,20 @@ evacuation_result evacuate(heap_parts *heap, rgc_thread *t, const evacuation_pla
 
     for (const evacuator *w = heap->evacuators; w < heap->evacuators + job.workers; w++) {
         result.slots += w->slots_read;
-        result.old_copied_bytes += w->old_bytes;
+        
         for (size_t age = 0; age <= RGC_MAX_AGE; age++) {
-            size_t promoted = w->young_bytes[false][age], aged = w->young_bytes[true][age];
+            size_t promoted = w->copied_bytes[false][age], aged = w->copied_bytes[true][age];
             result.young_copied_bytes += promoted + aged;
             result.recopied_bytes += age ? promoted + aged : 0;
             result.promoted_bytes += promoted;
             result.age_bytes[MIN(age + 1, RGC_MAX_AGE)] += aged;
         }
     }
+        /* The workers do not tell old objects from young ones, but marking has said how many of them live. */
+    for (const region *old = plan->old_regions; old; old = old->next) result.old_copied_bytes += old->used_bytes;
+    result.old_copied_bytes = MIN(result.old_copied_bytes, result.promoted_bytes);
+    result.young_copied_bytes -= result.old_copied_bytes;
+    result.promoted_bytes -= result.old_copied_bytes;
     if (result.completed)
         evacuation_commit(&job, &result);
     else

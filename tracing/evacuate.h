@@ -17,7 +17,7 @@ typedef struct {
     size_t survivor_bytes;       /* what does not fit is promoted too */
     bool leaves_no_young;        /* not even pinned objects stay young */
     uint64_t budget_ns;          /* 0 for none */
-    region *old_regions;         /* chosen ones, whose remembered sets are complete */
+    region *old_regions;         /* chosen ones, whose remembered sets are complete; every copy is then old */
 } evacuation_plan;
 
 typedef struct {

@@ -11,9 +11,6 @@
 #include "tracing/evacuator.h"
 #include "tracing/weak.h"
 
-/* Fewer hold the budget more exactly and feed idle workers sooner; more read the clock less often. */
-enum { OBJECTS_PER_CHECK = 256 };
-
 /* A remembered slot is fetched twice this many entries early, and then its target. */
 enum { SLOTS_AHEAD = 8 };
 
@@ -21,7 +18,7 @@ enum { SLOTS_AHEAD = 8 };
  */
 enum { SURVIVOR_PIECE_BYTES = 32 << 10 };
 
-enum { LONG_COPY_BYTES = 64 };
+enum { SHORT_COPY_BYTES = 64 };
 
 /* Time, or memory for the log of changes, has run out. */
 NEVER_INLINE static void give_up(evacuator *w) {
@@ -105,9 +102,13 @@ static bool postpones_referent(evacuator *w, const char *object) {
            chain_append(&w->holders, &w->heap->packets, (uintptr_t)object);
 }
 
-NEVER_INLINE static void scan_unusual(evacuator *w, const type_entry *type, const char *object,
+static void scan_object(evacuator *w, const type_entry *type, const char *object,
                                       reference original) {
     object_scan scan = {w, original, reference_to(object) != original};
+        if (LIKELY(type->plain)) {
+        visit_fixed_fields(type, object, push_field, &scan);
+        return;
+    }
     if (postpones_referent(w, object)) {
         visit_queue_fields(object, push_field, &scan);
         return;
@@ -131,45 +132,40 @@ NEVER_INLINE static void scan_chunk(evacuator *w, uintptr_t task) {
     w->until_check -= CHUNK_ELEMENTS / 8;
 }
 
-/* The last field goes on the stack first, so that children are laid out in the order of their fields. */
-ALWAYS_INLINE void scan_plain_copy(evacuator *w, const lens *view, uint64_t mask, const char *copy,
-                                   reference original) {
-    while (mask) {
-        int bit = 63 - __builtin_clzll(mask);
-        mask ^= UINT64_C(1) << bit;
-        const half_word *field = header_of(copy) + bit;
-        reference target = *field;
-        unsigned flags = flags_at(view, target);
-        if (flags & REGION_FROM) {
-            __builtin_prefetch(object_at(view, target), 1);
-            push(w, (uintptr_t)field, original);
-        } else if (UNLIKELY(flags & REGION_CHOSEN)) {
-            remember(w, view, ref_edge(field), target);
-        }
-    }
-}
-
 static inline reference forwarded_by(uint64_t first, reference original) {
     return first & HEADER_FORWARDED ? (reference)(first >> 32) : original;
 }
 
-/* Replaces the object's first word, which decides who evacuates it. Else `first` becomes the winner's word.
- */
-ALWAYS_INLINE bool claim(evacuator *w, char *object, uint64_t *first, uint64_t claimed) {
-    if (w->undoable && UNLIKELY(!chain_append(&w->undo_objects, &w->heap->packets,
-                                              (uint64_t)reference_to(object) << 32 | *first >> 32))) {
-        give_up(w);
-        return false;
-    }
-    if (!w->shared) {
+/* Replaces the object's first word, which decides who evacuates it. Else `first` becomes the winner's word. */
+ALWAYS_INLINE bool swap_first_word(char *object, uint64_t *first, uint64_t claimed, bool shared) {
+    if (!shared) {
         *(heap_word *)object = claimed;
         return true;
     }
     racy_point();
-    /* Release: pairs with the acquire in survivor_of, so that others see the flags of the copy's region. */
-    if (LIKELY(__atomic_compare_exchange_n((heap_word *)object, first, claimed, false, __ATOMIC_ACQ_REL,
-                                           __ATOMIC_ACQUIRE)))
-        return true;
+    /* Release: pairs with the acquire in first_word, so that others see the flags of the copy's region. */
+    return __atomic_compare_exchange_n((heap_word *)object, first, claimed, false, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE);
+}
+
+/* Loaded once, for both type and length: the forwarding word of another worker would overwrite the length. */
+ALWAYS_INLINE uint64_t first_word(const char *object) {
+    return __atomic_load_n((const heap_word *)object, __ATOMIC_ACQUIRE);
+}
+
+static inline uint64_t forwarding_word(uint64_t first, const char *copy) {
+    return (uint32_t)first | HEADER_FORWARDED | (uint64_t)reference_to(copy) << 32;
+}
+
+static inline uint64_t undo_entry(reference original, uint64_t first) {
+    return (uint64_t)original << 32 | first >> 32;
+}
+
+ALWAYS_INLINE bool claim(evacuator *w, char *object, uint64_t *first, uint64_t claimed) {
+    if (w->undoable && !chain_append(&w->undo_objects, &w->heap->packets, undo_entry(reference_to(object), *first))) {
+        give_up(w);
+        return false;
+    }
+    if (swap_first_word(object, first, claimed, w->shared)) return true;
     if (w->undoable) w->undo_objects->count--;
     return false;
 }
@@ -183,7 +179,7 @@ NEVER_INLINE static reference keep_in_place(evacuator *w, char *object, uint64_t
     if (!home->large) mark_object(heap, object, size_with_length(type, first >> 32), true);
     STORE_RELAXED(&home->has_kept, true);
     if (w->watching) waiting_wake(&w->job->waiting, self);
-    scan_unusual(w, type, object, self);
+    scan_object(w, type, object, self);
     return self;
 }
 
@@ -240,61 +236,127 @@ NEVER_INLINE static destination make_room(evacuator *w, const char *object, size
     return KEEP;
 }
 
-ALWAYS_INLINE void copy_body(evacuator *w, char *copy, const char *object, size_t bytes) {
-    if (bytes > LONG_COPY_BYTES) {
-        memcpy(copy + 8, object + 8, bytes - 8);
-        w->until_check -= (int)(bytes / LONG_COPY_BYTES / 2);
-        return;
-    }
+static inline size_t age_of(uint64_t first) {
+    return (first & HEADER_AGE) >> AGE_SHIFT;
+}
+
+ALWAYS_INLINE void copy_short(char *copy, const char *object, size_t bytes) {
     for (size_t offset = 8; offset < bytes; offset += 8) {
         *(heap_word *)(copy + offset) = *(const heap_word *)(object + offset);
         __asm__(""); /* or the compiler calls memcpy */
     }
 }
 
-/* Where an object of a region with REGION_FROM is after this pause. */
-ALWAYS_INLINE reference survivor_of(evacuator *w, const lens *view, reference original) {
+/* Where an object of a region with REGION_FROM is after this pause. It handles every case. */
+static reference survivor_of(evacuator *w, reference original) {
+    const lens *view = &w->heap->space.lens;
     char *object = object_at(view, original);
-    /* Loaded once: the forwarding word of another worker would overwrite the length. */
-    uint64_t first = __atomic_load_n((heap_word *)object, __ATOMIC_ACQUIRE);
+    uint64_t first = first_word(object);
     if (first & (HEADER_FORWARDED | HEADER_KEPT)) return forwarded_by(first, original);
 
     const type_entry *type = &view->types[first & RGC_FAST_TYPE_MASK];
-    size_t bytes = size_with_length(type, first >> 32), age = (first & HEADER_AGE) >> AGE_SHIFT;
-    bool was_young = flags_at(view, original) & REGION_YOUNG,
-         stays_young = was_young && age < w->tenuring_threshold;
-    size_t room =
-        stays_young ? (size_t)(w->survivor_limit - w->survivor_top) : (size_t)(w->old->end - w->old->top);
+    size_t bytes = size_with_length(type, first >> 32);
+    bool stays_young = age_of(first) < w->tenuring_threshold;
+    size_t room = stays_young ? (size_t)(w->survivor_limit - w->survivor_top) : (size_t)(w->old->end - w->old->top);
     if (UNLIKELY(bytes > room || bytes > MIN_REGION_BYTES / 2)) {
         destination to = make_room(w, object, bytes, stays_young);
         if (to == KEEP) return keep_in_place(w, object, first);
         stays_young = to == TO_SURVIVOR;
     }
     char **top = stays_young ? &w->survivor_top : &w->old->top, *copy = *top;
-    uint64_t expected = first;
-    if (UNLIKELY(!claim(w, object, &expected,
-                        (uint32_t)first | HEADER_FORWARDED | (uint64_t)reference_to(copy) << 32)))
-        return forwarded_by(expected, original);
+    uint64_t winner = first;
+    if (UNLIKELY(!claim(w, object, &winner, forwarding_word(first, copy)))) return forwarded_by(winner, original);
 
     *top = copy + bytes;
-    *(was_young ? &w->young_bytes[stays_young][age] : &w->old_bytes) += bytes;
+    w->copied_bytes[stays_young][age_of(first)] += bytes;
     *(heap_word *)copy = first + ((uint64_t)stays_young << AGE_SHIFT);
-    copy_body(w, copy, object, bytes);
-    if (UNLIKELY(w->watching)) waiting_wake(&w->job->waiting, original);
-    if (LIKELY(type->plain))
-        scan_plain_copy(w, view, type->ref_mask, copy, original);
+    if (bytes > SHORT_COPY_BYTES)
+        memcpy(copy + 8, object + 8, bytes - 8);
     else
-        scan_unusual(w, type, copy, original);
+        copy_short(copy, object, bytes);
+    w->until_check -= (int)(bytes / SHORT_COPY_BYTES);
+    if (UNLIKELY(w->watching)) waiting_wake(&w->job->waiting, original);
+    if (type->ref_mask || !type->plain) scan_object(w, type, copy, original);
     return reference_to(copy);
 }
 
-NEVER_INLINE static reference survivor_of_outlined(evacuator *w, reference original) {
+/* The common case of survivor_of and scan_object, as a loop that makes no call and so stays in registers: short
+ * plain objects that all go to one place, through fields that need no remembering. It leaves on the stack the
+ * first entry that is anything else. */
+ALWAYS_INLINE void copy_common_objects(evacuator *w, bool shared, bool stay_young) {
     const lens view = w->heap->space.lens;
-    return survivor_of(w, &view, original);
+    char **top = stay_young ? &w->survivor_top : &w->old->top, *copy = *top;
+    const char *end = stay_young ? w->survivor_limit : w->old->end;
+    uintptr_t *stack = w->stack.top, *undo = w->unneeded_undo, *undo_end = undo + OBJECTS_PER_CHECK;
+    if (w->undoable) {
+        if (!w->undo_objects) return;
+        undo = w->undo_objects->at + w->undo_objects->count;
+        undo_end = MIN(undo + OBJECTS_PER_CHECK, w->undo_objects->at + PACKET_WORDS);
+    }
+    const uintptr_t *undo_start = undo;
+
+    half_word *field = (half_word *)*--stack;
+    while (undo < undo_end && stack < w->stack.bottom + STACK_WORDS - MOST_MASKED_FIELDS) {
+        reference original = *field;
+        char *object = object_at(&view, original);
+        uint64_t first = first_word(object);
+        const type_entry *type = &view.types[first & RGC_FAST_TYPE_MASK];
+        size_t bytes = type->short_bytes, age = first >> AGE_SHIFT & (UINT32_MAX >> AGE_SHIFT); /* flags make it huge */
+        bool goes_there = stay_young ? age < w->tenuring_threshold && flags_at(&view, reference_to(field)) == REGION_YOUNG
+                                     : age >= w->tenuring_threshold && age <= RGC_MAX_AGE;
+        if (UNLIKELY(!goes_there || bytes - 1 >= (size_t)(end - copy))) break;
+        __builtin_prefetch(copy + 4 * CACHE_LINE, 1);
+        if (UNLIKELY(!swap_first_word(object, &(uint64_t){first}, forwarding_word(first, copy), shared))) break;
+        *undo++ = undo_entry(original, first);
+        w->copied_bytes[stay_young][age] += bytes;
+        *field = reference_to(copy);
+        *(heap_word *)copy = first + ((uint64_t)stay_young << AGE_SHIFT);
+        copy_short(copy, object, bytes);
+
+        /* Bit by bit, so that a field's address waits for a predicted branch and not for the mask. The first
+         * child comes next, and lies right behind its parent. */
+        field = NULL;
+        half_word *child = header_of(copy);
+        for (uint64_t mask = type->ref_mask; child++, mask >>= 1;) {
+            if (!(mask & 1) || !*child) continue;
+            unsigned flags = flags_at(&view, *child);
+            if (!(flags & REGION_FROM)) {
+                if (UNLIKELY(flags & REGION_CHOSEN)) *stack++ = ref_edge(child);
+            } else if (field) {
+                __builtin_prefetch(object_at(&view, *child), 1);
+                *stack++ = (uintptr_t)child;
+            } else {
+                field = child;
+            }
+        }
+        copy += bytes;
+        if (field) continue;
+        if (stack == w->stack.bottom || stack[-1] & 3) break;
+        field = (half_word *)*--stack;
+    }
+    if (field) *stack++ = (uintptr_t)field;
+    w->stack.top = stack;
+    *top = copy;
+    w->until_check -= (int)(undo - undo_start);
+    if (w->undoable) w->undo_objects->count += (size_t)(undo - undo_start);
+}
+
+/* For a stack whose top entry is a plain address. Says whether it copied anything. */
+NEVER_INLINE static bool copied_common_objects(evacuator *w, bool stay_young) {
+    int before = w->until_check;
+    if (w->shared && stay_young)
+        copy_common_objects(w, true, true);
+    else if (w->shared)
+        copy_common_objects(w, true, false);
+    else if (stay_young)
+        copy_common_objects(w, false, true);
+    else
+        copy_common_objects(w, false, false);
+    return w->until_check != before;
 }
 
 void evacuate_object(evacuator *w, reference target) {
-    if (flags_at(&w->heap->space.lens, target) & REGION_FROM) survivor_of_outlined(w, target);
+    if (flags_at(&w->heap->space.lens, target) & REGION_FROM) survivor_of(w, target);
 }
 
 /* Returns what the edge refers to afterwards. */
@@ -303,7 +365,7 @@ ALWAYS_INLINE reference evacuate_edge(evacuator *w, edge at, bool outside_copies
     uint64_t bits = edge_load(at);
     reference original = edge_decode(heap, at, bits);
     if (!(flags_at(&heap->lens, original) & REGION_FROM)) return original;
-    reference target = survivor_of_outlined(w, original);
+    reference target = survivor_of(w, original);
     if (target == original) return target;
     if (outside_copies && w->undoable) {
         if (!chain_append(&w->undo_edges, &w->heap->packets, at)) return give_up(w), original;
@@ -323,21 +385,31 @@ NEVER_INLINE void evacuate_field(evacuator *w, edge field) {
              evacuate_edge(w, field, flags_at(view, reference_to((void *)field)) & REGION_FROM));
 }
 
+static void evacuate_from_top(evacuator *w) {
+    const lens *view = &w->heap->space.lens;
+    half_word *field = (half_word *)w->stack.top[-1];
+    uint64_t first = first_word(object_at(view, *field));
+    bool may_be_common = !(first & HEADER_FORWARDED) && view->types[first & RGC_FAST_TYPE_MASK].short_bytes && !w->watching;
+    if (may_be_common && copied_common_objects(w, age_of(first) < w->tenuring_threshold)) return;
+    w->stack.top--;
+    reference target = *field = survivor_of(w, *field);
+    remember(w, view, ref_edge(field), target);
+}
+
 bool evacuator_drain(evacuator *w) {
-    const lens view = w->heap->space.lens;
     for (;;) {
         if (UNLIKELY(--w->until_check < 0) && !may_go_on(w)) return false;
         if (w->stack.top == w->stack.bottom) return true;
-        uintptr_t entry = *--w->stack.top;
+        uintptr_t entry = w->stack.top[-1];
         if (LIKELY((entry & 3) == 0)) {
-            reference target = survivor_of(w, &view, *(half_word *)entry);
-            *(half_word *)entry = target;
-            remember(w, &view, ref_edge((void *)entry), target);
-        } else if (is_chunk_task(entry)) {
-            scan_chunk(w, entry);
-        } else {
-            evacuate_field(w, entry);
+            evacuate_from_top(w);
+            continue;
         }
+        w->stack.top--;
+        if (is_chunk_task(entry))
+            scan_chunk(w, entry);
+        else
+            evacuate_field(w, entry);
     }
 }
 

@@ -25,6 +25,9 @@ typedef struct {
     work_pool pool;
 } evacuation;
 
+/* Fewer hold the budget more exactly and feed idle workers sooner; more read the clock less often. */
+enum { OBJECTS_PER_CHECK = 256 };
+
 typedef struct evacuator {
     _Alignas(CACHE_LINE) evacuation *job;
     heap_parts *heap;
@@ -47,9 +50,10 @@ typedef struct evacuator {
     packet *holders;      /* whose referent is being evacuated */
     bool lost_slot;
 
-    size_t slots_read, slots_to_kept, old_bytes;
-    size_t young_bytes[2][RGC_MAX_AGE + 1]; /* copied: by whether they stay young, and their age until now */
+    size_t slots_read, slots_to_kept;
+    size_t copied_bytes[2][RGC_MAX_AGE + 1]; /* by whether they stay young, and their age until now */
     work_stack stack;
+    uintptr_t unneeded_undo[OBJECTS_PER_CHECK]; /* writing here is quicker than asking whether to */
 } evacuator;
 
 /* Visits the regions that are being evacuated: the young ones, then the old. */

@@ -7,6 +7,9 @@
 /* Objects wait in a queue of this length while their cache lines arrive. */
 enum { PREFETCH_DEPTH = 16 };
 
+/* While one reference leads to more words than this in its block, whole blocks are fetched. */
+enum { CLUSTERED_WORDS = 8 };
+
 /* Fewer make a slice end and a pause begin sooner; more read the clock less often. */
 enum { OBJECTS_PER_CHECK = 512 };
 
@@ -55,6 +58,10 @@ static void reach_ready_values(marker *m, reference key) {
     for (reference ready; (ready = waiting_take_ready(&marking->waiting));)
         reach_through(m, ephemeron_value_edge(object_at(&m->heap->space.lens, ready)));
     spin_release(&marking->waiting_lock);
+}
+
+static inline bool is_watched(const lens *view, reference marked) {
+    return __atomic_load_n(&view->flags[marked >> view->shift], __ATOMIC_SEQ_CST) & REGION_WATCHED;
 }
 
 /* We flag the key's region and then test its mark; whoever marks it tests the flag afterwards. */
@@ -113,16 +120,14 @@ NEVER_INLINE static void scan_chunk(marker *m, uintptr_t task) {
     m->until_check -= CHUNK_ELEMENTS / 8;
 }
 
-ALWAYS_INLINE void scan(marker *m, const lens *view, const type_entry *type, const char *object) {
+static void scan(marker *m, const type_entry *type, const char *object) {
+    const lens *view = &m->heap->space.lens;
     reference self = reference_to(object);
-    if (UNLIKELY(__atomic_load_n(&view->flags[self >> view->shift], __ATOMIC_SEQ_CST) & REGION_WATCHED))
-        reach_ready_values(m, self);
-    if (UNLIKELY(!type->plain)) {
+    if (UNLIKELY(is_watched(view, self))) reach_ready_values(m, self);
+    if (type->plain)
+        visit_fixed_fields(type, object, reach_through, m);
+    else
         scan_unusual(m, type, object);
-        return;
-    }
-    for (uint64_t mask = type->ref_mask; mask; mask &= mask - 1)
-        reach(m, view, LOAD_RELAXED(header_of(object) + __builtin_ctzll(mask)));
 }
 
 /* Compaction plans by blocks, and needs to know where a block's last object ends. */
@@ -131,13 +136,60 @@ static inline void note_overhang(space *heap, const char *object, size_t bytes) 
     if (end > 64) STORE_RELAXED(&heap->offsets[index / 64], (uint32_t)(end - 64));
 }
 
-ALWAYS_INLINE void mark_and_scan(marker *m, space *heap, const lens *view, char *object) {
-    if (is_marked(heap, object)) return;
-    const type_entry *type = &view->types[rgc_type_of(object)];
+static void mark_and_scan(marker *m, char *object) {
+    space *heap = &m->heap->space;
+    const type_entry *type = type_of(&heap->types, object);
     size_t bytes = object_bytes(type, object);
     mark_object(heap, object, bytes, m->shared);
     if (m->heap->marking.for_compaction) note_overhang(heap, object, bytes);
-    scan(m, view, type, object);
+    scan(m, type, object);
+}
+
+NEVER_INLINE static void wake_for_block(marker *m, reference block, uint64_t marked) {
+    for (; marked; marked &= marked - 1) reach_ready_values(m, block + (reference)__builtin_ctzll(marked));
+}
+
+/* The common case of mark_and_scan. Objects that lie together mostly refer to each other, so it follows the
+ * references that stay inside the block, depth first, and sets all of their marks with one write. Returns how many. */
+ALWAYS_INLINE int mark_within_block(marker *m, const lens *view, uint64_t *word, reference first) {
+    reference block = first & ~63U, inside[BLOCK_BYTES / sizeof(rgc_ref)], *top = inside;
+    uint64_t before = LOAD_RELAXED(word), marked = before;
+    for (reference next = first;; next = *--top) {
+        while (!(marked >> next % 64 & 1)) {
+            const half_word *field = header_of(object_at(view, next));
+            const type_entry *type = &view->types[*field & RGC_FAST_TYPE_MASK];
+            size_t words = type->short_bytes / 8;
+            if (UNLIKELY(words - 1 >= 64 - next % 64)) {
+                if (next == first) {
+                    mark_and_scan(m, (char *)field);
+                    return 0;
+                }
+                push(m, (uintptr_t)field);
+                break;
+            }
+            marked |= ((UINT64_C(1) << words) - 1) << next % 64;
+            bool descends = false;
+            for (uint64_t mask = type->ref_mask; field++, mask >>= 1;) {
+                reference target = mask & 1 ? LOAD_RELAXED(field) : 0;
+                if (!target) continue;
+                if ((target ^ block) >= 64)
+                    reach(m, view, target);
+                else if (descends)
+                    *top++ = target;
+                else
+                    next = target, descends = true;
+            }
+        }
+        if (top == inside) break;
+    }
+    if (marked == before) return 0;
+    mark_bits(word, marked ^ before, m->shared);
+    if (UNLIKELY(is_watched(view, block))) wake_for_block(m, block, marked ^ before);
+    return __builtin_popcountll(marked ^ before);
+}
+
+ALWAYS_INLINE void prefetch_block(uintptr_t address) {
+    for (size_t line = 0; line < BLOCK_BYTES; line += CACHE_LINE) __builtin_prefetch((char *)align_down(address, BLOCK_BYTES) + line);
 }
 
 static bool may_go_on(marker *m) {
@@ -152,20 +204,26 @@ static bool drain(marker *m) {
     const lens view = heap->lens;
     uintptr_t ahead[PREFETCH_DEPTH];
     size_t entered = 0, left = 0;
+    int recent_words = 0; /* that one block has yielded; a mean, times 8 */
     for (;;) {
+        bool is_clustered = recent_words > 8 * CLUSTERED_WORDS;
         while (entered - left < PREFETCH_DEPTH && m->stack.top != m->stack.bottom) {
             uintptr_t entry = *--m->stack.top;
             ahead[entered++ % PREFETCH_DEPTH] = entry;
             if (UNLIKELY(is_chunk_task(entry))) break;
-            __builtin_prefetch((void *)entry);
+            if (is_clustered) prefetch_block(entry); else __builtin_prefetch((void *)entry);
             __builtin_prefetch(&heap->marks[word_index(heap, (void *)entry) / 64], 1);
         }
         if (entered == left) return true;
         uintptr_t entry = ahead[left++ % PREFETCH_DEPTH];
-        if (UNLIKELY(is_chunk_task(entry)))
+        if (UNLIKELY(is_chunk_task(entry))) {
             scan_chunk(m, entry);
-        else
-            mark_and_scan(m, heap, &view, (char *)entry);
+        } else {
+            uint64_t *word = &heap->marks[word_index(heap, (char *)entry) / 64];
+            int words = mark_within_block(m, &view, word, reference_to((char *)entry));
+            recent_words += words - recent_words / 8;
+            m->until_check -= words / 4;
+        }
         if (UNLIKELY(--m->until_check <= 0) && !may_go_on(m)) break;
     }
     while (left < entered) push(m, ahead[left++ % PREFETCH_DEPTH]);
@@ -256,7 +314,7 @@ static bool rescan_overflowed(heap_parts *parts, rgc_thread *t) {
         for (char *at = marked_region_start(heap, next); at < end && (at = next_marked(heap, at, end)) < end;
              at += size_of(heap, at)) {
             if (parts->marking.for_compaction) note_overhang(heap, at, size_of(heap, at));
-            scan(&m, &heap->lens, type_of(&heap->types, at), at);
+            scan(&m, type_of(&heap->types, at), at);
             drain(&m);
         }
     }

@@ -28,6 +28,7 @@ static void sweep_region(heap_parts *parts, sweep *state, region *swept) {
     space *heap = &parts->space;
     size_t live = marked_bytes(heap, swept);
     forget_dead_large(heap, swept);
+    ADD_RELAXED(live ? &state->kept_regions : &state->freed_regions, 1);
     if (live == 0) {
         pthread_mutex_lock(&heap->lock);
         space_release(heap, swept);

@@ -13,7 +13,7 @@ enum { UNMOVABLE = 128 };
 typedef struct {
     bool evacuates; /* sparse regions are left for mixed pauses */
     size_t cursor;
-    size_t live_bytes;             /* atomic */
+    size_t live_bytes, freed_regions, kept_regions; /* atomic */
     uint32_t movable_regions[101]; /* atomic: by their live percentage */
 } sweep;
 
