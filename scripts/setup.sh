@@ -49,7 +49,9 @@ quietly() {
     exit 1
 }
 
-# build FOLDER [CMAKE_OPTION...]
+build_target=all
+
+# [build_target=TARGET] build FOLDER [CMAKE_OPTION...]
 build() {
     local folder=$root/$1
     shift
@@ -61,7 +63,7 @@ build() {
             rm -rf "$folder/CMakeCache.txt" "$folder/CMakeFiles" # of a checkout that has moved
         fi
         quietly cmake -S "$root" -B "$folder" -G Ninja "$@"
-        quietly cmake --build "$folder"
+        quietly cmake --build "$folder" --target "$build_target"
     ) 9>"$folder/lock"
 }
 
