@@ -11,7 +11,6 @@ typedef struct {
     const heap_config *config;
     uint64_t start_ns, start_unix_ns; /* when the heap was made, on both clocks */
     uint64_t latest_ns;               /* the last time stamp in a log, where they never run backwards */
-    uint64_t cycles_announced;        /* one more than the id of the last cycle whose start was logged */
     uint64_t subject;                 /* the id of the collection or cycle that is being printed */
 } printer;
 

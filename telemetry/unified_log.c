@@ -132,6 +132,11 @@ static void print_failures(printer *log, const rgc_collection_event *collection)
     if (collection->cause == RGC_CAUSE_CONCURRENT_MODE_FAILURE) line(log, TAG_GC, "Concurrent mode failure");
 }
 
+static void announce_cycle(printer *log, uint64_t id) {
+    log->subject = id;
+    if (log->config->collector == COLLECTOR_G1) line(log, TAG_GC, "Concurrent Mark Cycle");
+}
+
 static void print_collection(printer *log, const rgc_collection_event *collection) {
     if (collection->kind == RGC_PAUSE_OTHER) return;
     const rgc_occupancy *before = &collection->before, *after = &collection->after;
@@ -162,6 +167,8 @@ static void print_collection(printer *log, const rgc_collection_event *collectio
          heap_capacity(log, after) / MIB, decimal(collection->duration_ns, MILLISECOND, 3).text);
     line(log, TAG_CPU, "User=%ss Sys=%ss Real=%ss", decimal(collection->user_ns, SECOND, 2).text,
          decimal(collection->system_ns, SECOND, 2).text, decimal(collection->duration_ns, SECOND, 2).text);
+    /* A cycle takes the number after that of the pause which starts it. */
+    if (collection->kind == RGC_PAUSE_INITIAL_MARK) announce_cycle(log, collection->id + 1);
 }
 
 static const char *concurrent_name(rgc_phase phase, bool g1) {
@@ -183,8 +190,6 @@ static void print_cycle(printer *log, const rgc_cycle_event *cycle) {
     log_tag tag = g1 && !whole ? TAG_MARKING : TAG_GC;
     log->subject = cycle->id;
     log_advance(log, cycle->start_ns);
-    if (g1 && log->cycles_announced <= cycle->id) line(log, TAG_GC, "Concurrent Mark Cycle");
-    log->cycles_announced = cycle->id + 1;
     if (!whole) line(log, tag, "Concurrent %s", name);
     log_advance(log, cycle->start_ns + cycle->duration_ns);
     if (whole && cycle->aborted) line(log, TAG_MARKING, "Concurrent Mark Abort");

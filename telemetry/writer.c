@@ -177,7 +177,8 @@ static void unlock_writers(void) {
     pthread_mutex_unlock(&writers_lock);
 }
 
-static void guard_list_across_fork(void) {
+/* Registered before any heap's handlers, so that a fork takes the lock only once every heap is stopped. */
+__attribute__((constructor(101))) static void guard_list_across_fork(void) {
     pthread_atfork(lock_writers, unlock_writers, unlock_writers);
 }
 
@@ -224,8 +225,6 @@ writer *writer_create(const heap_config *config, metadata *meta, writer_alarm *a
         writer_destroy(files);
         return NULL;
     }
-    static pthread_once_t guarded = PTHREAD_ONCE_INIT;
-    pthread_once(&guarded, guard_list_across_fork);
     lock_writers();
     LIST_INSERT_HEAD(&writers, files, link);
     unlock_writers();
