@@ -28,6 +28,7 @@ typedef enum {
     TAG_TASK,
     TAG_PHASES,
     TAG_HEAP,
+    TAG_LIVE,
     TAG_METASPACE,
     TAG_PROMOTION,
     TAG_FREELIST,

@@ -32,32 +32,43 @@ size_t collector_old_footprint(const collector *gc, size_t min_hole_bytes) {
                          holes_bytes(&gc->heap.holes, min_hole_bytes));
 }
 
-rgc_occupancy collector_occupancy(const collector *gc) {
+rgc_occupancy collector_glimpse(const collector *gc) {
     const space *heap = &gc->heap.space;
     const young_generation *young = &gc->heap.young;
-    size_t young_large = 0, surviving_large = 0, large = LOAD_RELAXED(&heap->large_count);
-    for (const region *each = young->regions; large && each; each = each->next) {
+    size_t eden_limit = LOAD_RELAXED(&young->eden_limit),
+           survivor_bytes = LOAD_RELAXED(&young->survivor_bytes);
+    size_t survivor_count = LOAD_RELAXED(&young->survivor_count);
+    return (rgc_occupancy){
+        .eden_bytes = LOAD_RELAXED(&young->eden_bytes),
+        .survivor_bytes = survivor_bytes,
+        .old_bytes = LOAD_RELAXED(&heap->old_bytes),
+        .eden_capacity = eden_limit,
+        .survivor_capacity = LOAD_RELAXED(&gc->survivor_limit),
+        .old_capacity = gc->recipe->evacuates_old
+                            ? minus_or_zero(LOAD_RELAXED(&gc->capacity_bytes), eden_limit + survivor_bytes)
+                            : LOAD_RELAXED(&gc->old_limit),
+        .metaspace_bytes = LOAD_RELAXED(&heap->types.bytes),
+        .metaspace_capacity = MIN(align_up(LOAD_RELAXED(&heap->types.bytes), MIB), heap->types.limit_bytes),
+        .committed_bytes = LOAD_RELAXED(&heap->resident_count) * heap->region_bytes,
+        .eden_regions = minus_or_zero(LOAD_RELAXED(&young->region_count), survivor_count),
+        .survivor_regions = survivor_count,
+        .old_regions = LOAD_RELAXED(&heap->old_count)};
+}
+
+rgc_occupancy collector_occupancy(const collector *gc) {
+    rgc_occupancy now = collector_glimpse(gc);
+    size_t young_large = 0, surviving_large = 0, large = LOAD_RELAXED(&gc->heap.space.large_count);
+    for (const region *each = gc->heap.young.regions; large && each; each = each->next) {
         young_large += each->large != NULL;
         surviving_large += each->large && each->is_survivor;
     }
-    return (rgc_occupancy){
-        .eden_bytes = young->eden_bytes,
-        .survivor_bytes = young->survivor_bytes,
-        .old_bytes = LOAD_RELAXED(&heap->old_bytes),
-        .eden_capacity = young->eden_limit,
-        .survivor_capacity = gc->survivor_limit,
-        .old_capacity = gc->recipe->evacuates_old
-                            ? minus_or_zero(gc->capacity_bytes, young->eden_limit + young->survivor_bytes)
-                            : gc->old_limit,
-        .metaspace_bytes = LOAD_RELAXED(&heap->types.bytes),
-        .metaspace_capacity = MIN(align_up(LOAD_RELAXED(&heap->types.bytes), MIB), heap->types.limit_bytes),
-        .committed_bytes = heap->resident_count * heap->region_bytes,
-        .eden_regions = young->region_count - young->survivor_count - (young_large - surviving_large),
-        .survivor_regions = young->survivor_count - surviving_large,
-        .old_regions = minus_or_zero(LOAD_RELAXED(&heap->old_count) + young_large, large),
-        .large_regions = large,
-        .free_list_bytes = holes_bytes(&gc->heap.holes, MIN_HOLE_BYTES),
-        .largest_free_chunk = holes_largest(&gc->heap.holes)};
+    now.eden_regions -= young_large - surviving_large;
+    now.survivor_regions -= surviving_large;
+    now.old_regions = minus_or_zero(now.old_regions + young_large, large);
+    now.large_regions = large;
+    now.free_list_bytes = holes_bytes(&gc->heap.holes, MIN_HOLE_BYTES);
+    now.largest_free_chunk = holes_largest(&gc->heap.holes);
+    return now;
 }
 
 uint64_t collector_soft_cutoff(const collector *gc) {

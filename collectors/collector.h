@@ -135,6 +135,9 @@ void collector_destroy(collector *gc);
 /* With the space's lock held, or in a pause. */
 rgc_occupancy collector_occupancy(const collector *gc);
 
+/* From any thread at any time: the counters alone, so large regions count with their generation. */
+rgc_occupancy collector_glimpse(const collector *gc);
+
 /* The regions that old space holds, less its holes of at least min_hole_bytes. Likewise locked. */
 size_t collector_old_footprint(const collector *gc, size_t min_hole_bytes);
 

@@ -19,6 +19,10 @@ static void release(rgc_heap *heap) {
     memory_unmap_table(heap, sizeof *heap);
 }
 
+static rgc_occupancy measure_at_exit(void *gc) {
+    return collector_glimpse(gc);
+}
+
 rgc_heap *rgc_heap_create_with(const char *options, const rgc_allocator *allocator,
                                const char *header_version) {
     if (!header_version || strcmp(header_version, RGC_VERSION) != 0)
@@ -35,6 +39,7 @@ rgc_heap *rgc_heap_create_with(const char *options, const rgc_allocator *allocat
     }
     metadata_init(&heap->gc.heap.meta, allocator);
     if (collector_init(&heap->gc)) {
+        telemetry_on_exit(heap->gc.heap.telemetry, measure_at_exit, &heap->gc);
         heap->has_key = pthread_key_create(&heap->key, detach_at_thread_exit) == 0 ||
                         fail("too many heaps: each needs one of the process's thread-specific keys");
         if (heap->has_key && heaps_add(heap)) return heap;

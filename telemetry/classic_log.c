@@ -129,6 +129,19 @@ static void print_generational(printer *log, const rgc_collection_event *collect
     print_seconds(log, collection);
 }
 
+static const char *concurrent_name(const printer *log, rgc_phase phase) {
+    if (phase != RGC_PHASE_CLEAR) return rgc_phase_name(phase);
+    return log->config->collector == COLLECTOR_G1 ? "cleanup" : "reset";
+}
+
+static void print_phase_start(printer *log, rgc_phase phase, uint64_t time_ns) {
+    bool g1 = log->config->collector == COLLECTOR_G1;
+    if (!g1 && !log->config->log.details) return;
+    log_advance(log, time_ns);
+    stamp(log);
+    print(&log->out, "[%sconcurrent-%s-start]\n", g1 ? "GC " : "CMS-", concurrent_name(log, phase));
+}
+
 static void print_collection(printer *log, const rgc_collection_event *collection) {
     const log_config *shown = &log->config->log;
     if (collection->kind == RGC_PAUSE_OTHER) return;
@@ -152,6 +165,8 @@ static void print_collection(printer *log, const rgc_collection_event *collectio
               decimal(collection->duration_ns, SECOND, 2).text);
     print(&log->out, "\n");
     if (shown->details) print_collection_notes(log, line, collection);
+    if (collection->kind == RGC_PAUSE_INITIAL_MARK)
+        print_phase_start(log, RGC_PHASE_MARK, collection->start_ns + collection->duration_ns);
 }
 
 static void print_cycle(printer *log, const rgc_cycle_event *cycle) {
@@ -162,12 +177,8 @@ static void print_cycle(printer *log, const rgc_cycle_event *cycle) {
         return;
     }
     if (!g1 && !details) return;
-    const char *name = cycle->phase != RGC_PHASE_CLEAR ? rgc_phase_name(cycle->phase)
-                       : g1                            ? "cleanup"
-                                                       : "reset";
-    log_advance(log, cycle->start_ns);
-    stamp(log);
-    print(&log->out, "[%sconcurrent-%s-start]\n", g1 ? "GC " : "CMS-", name);
+    const char *name = concurrent_name(log, cycle->phase);
+    if (cycle->phase != RGC_PHASE_MARK) print_phase_start(log, cycle->phase, cycle->start_ns);
     log_advance(log, cycle->start_ns + cycle->duration_ns);
     stamp(log);
     phrase seconds = decimal(cycle->duration_ns, SECOND, g1 ? 7 : 3);

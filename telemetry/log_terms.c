@@ -133,7 +133,7 @@ static void print_fragmentation(printer *log, line_printer *line, const rgc_occu
 }
 
 static void print_live(printer *log, line_printer *line, const rgc_occupancy *heap, size_t live_bytes) {
-    line(log, TAG_HEAP, "Used: %zuK, live at the last marking: %zuK", heap_used(heap) / KIB,
+    line(log, TAG_LIVE, "Used: %zuK, live at the last marking: %zuK", heap_used(heap) / KIB,
          live_bytes / KIB);
 }
 
@@ -146,7 +146,7 @@ void print_collection_notes(printer *log, line_printer *line, const rgc_collecti
              collection->promoted_bytes / KIB);
     }
     if (collection->kind == RGC_PAUSE_MIXED)
-        line(log, TAG_HEAP, "Evacuated %zu old regions", collection->old_regions_taken);
+        line(log, TAG_PROMOTION, "Evacuated %zu old regions", collection->old_regions_taken);
     if (collection->references_cleared || collection->types_unloaded)
         line(log, TAG_REF, "References cleared: %zu, types unloaded: %zu", collection->references_cleared,
              collection->types_unloaded);

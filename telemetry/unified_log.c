@@ -134,7 +134,9 @@ static void print_failures(printer *log, const rgc_collection_event *collection)
 
 static void announce_cycle(printer *log, uint64_t id) {
     log->subject = id;
-    if (log->config->collector == COLLECTOR_G1) line(log, TAG_GC, "Concurrent Mark Cycle");
+    bool g1 = log->config->collector == COLLECTOR_G1;
+    if (g1) line(log, TAG_GC, "Concurrent Mark Cycle");
+    line(log, g1 ? TAG_MARKING : TAG_GC, "Concurrent Mark");
 }
 
 static void print_collection(printer *log, const rgc_collection_event *collection) {
@@ -183,14 +185,16 @@ static const char *concurrent_name(rgc_phase phase, bool g1) {
     }
 }
 
-/* A phase is known only once it has ended, so its first line may follow the pauses that fell inside it. */
+/* A later phase is known only once it has ended, so its first line may follow the pauses that fell inside it.
+ */
 static void print_cycle(printer *log, const rgc_cycle_event *cycle) {
     bool g1 = log->config->collector == COLLECTOR_G1, whole = cycle->phase == RGC_PHASE_COUNT;
     const char *name = concurrent_name(cycle->phase, g1);
-    log_tag tag = g1 && !whole ? TAG_MARKING : TAG_GC;
+    /* Under the plain tag stand only the phases that tools know there. */
+    log_tag tag = (g1 && !whole) || cycle->phase == RGC_PHASE_WEAK ? TAG_MARKING : TAG_GC;
     log->subject = cycle->id;
     log_advance(log, cycle->start_ns);
-    if (!whole) line(log, tag, "Concurrent %s", name);
+    if (!whole && cycle->phase != RGC_PHASE_MARK) line(log, tag, "Concurrent %s", name);
     log_advance(log, cycle->start_ns + cycle->duration_ns);
     if (whole && cycle->aborted) line(log, TAG_MARKING, "Concurrent Mark Abort");
     if (whole && !cycle->aborted) print_cycle_notes(log, line, cycle);

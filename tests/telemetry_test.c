@@ -1,5 +1,7 @@
 /* The event stream under hardship: failing memory, failing and stuck files, threads, forks and exits. */
 #include <fcntl.h>
+#include <sanitizer/lsan_interface.h>
+#include <sanitizer/tsan_interface.h>
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stdint.h>
@@ -20,6 +22,9 @@
 #include "telemetry/event_queue.h"
 #include "telemetry/telemetry.h"
 #include "tests/support/scratch.h"
+
+#pragma weak __lsan_disable
+#pragma weak __tsan_acquire
 
 static heap_config config;
 static metadata meta;
@@ -234,6 +239,12 @@ static void heaps_with_the_same_options_get_a_file_each(void **state) {
     assert_contains(scratch_read("in-turn.2.log"), "Using Concurrent Mark Sweep");
 }
 
+static void assert_exits_cleanly(pid_t child) {
+    int status;
+    assert_int_equal(waitpid(child, &status, 0), child);
+    assert_int_equal(status, 0);
+}
+
 static rgc_occupancy measure_at_exit(void *context) {
     (void)context;
     return (rgc_occupancy){.eden_bytes = 4711};
@@ -241,9 +252,7 @@ static rgc_occupancy measure_at_exit(void *context) {
 
 static void a_forked_child_that_exits_gets_a_whole_recording_of_its_own(void **state) {
     (void)state;
-#ifdef __SANITIZE_THREAD__
-    skip(); /* it cannot follow a thread that is started after a fork */
-#endif
+    if (__tsan_acquire) skip(); /* ThreadSanitizer cannot follow a thread that is started after a fork */
     telemetry *stream = open_stream("record=run.jsonl");
     telemetry_on_exit(stream, measure_at_exit, NULL);
     telemetry_warn(stream, "from the parent");
@@ -256,9 +265,7 @@ static void a_forked_child_that_exits_gets_a_whole_recording_of_its_own(void **s
         telemetry_emit(stream, &young);
         exit(0);
     }
-    int status;
-    assert_int_equal(waitpid(child, &status, 0), child);
-    assert_int_equal(status, 0);
+    assert_exits_cleanly(child);
     telemetry_destroy(stream);
     assert_contains(scratch_read("run.jsonl"), "from the parent");
     assert_null(strstr(scratch_read("run.jsonl"), "collection"));
@@ -269,6 +276,33 @@ static void a_forked_child_that_exits_gets_a_whole_recording_of_its_own(void **s
     assert_contains(own, "{\"event\":\"collection\",\"id\":7,");
     assert_contains(own, "\"occupancy\":{\"eden_bytes\":4711,");
     assert_null(strstr(own, "from the parent"));
+}
+
+static void a_process_that_exits_with_a_live_heap_gets_its_log_and_summary(void **state) {
+    (void)state;
+    fflush(NULL);
+    pid_t child = fork();
+    if (child == 0) {
+        if (__lsan_disable) __lsan_disable(); /* the heap is abandoned on purpose */
+        rgc_heap *heap =
+            rgc_heap_create("-XX:+UseSerialGC -Xms20m -Xmx20m -Xmn10m -XX:+PrintGCDetails -Xloggc:gc.log");
+        rgc_thread *t = rgc_attach(heap);
+        for (int i = 0; i < 4; i++) rgc_new_bytes(t, 2 * MIB + 64 * KIB);
+        exit(0);
+    }
+    assert_exits_cleanly(child);
+    assert_contains(scratch_read("gc.log"), "[GC (Allocation Failure) [DefNew: ");
+    assert_contains(scratch_read("gc.log"), "  eden space 8192K,  25% used\n");
+}
+
+static void a_cycle_is_logged_under_one_number_from_start_to_end(void **state) {
+    (void)state;
+    rgc_heap *heap = rgc_heap_create("heap=16m -Xlog:gc:gc.log:none");
+    rgc_collect(rgc_attach(heap), RGC_CONCURRENT);
+    const char *log = scratch_read("gc.log");
+    assert_contains(log, "\nGC(1) Concurrent Mark Cycle\nGC(1) Pause Remark ");
+    assert_contains(log, "\nGC(1) Concurrent Mark Cycle ");
+    rgc_heap_destroy(heap);
 }
 
 int main(void) {
@@ -282,6 +316,8 @@ int main(void) {
         SCRATCH_TEST(a_file_that_cannot_be_opened_is_named_and_costs_no_other_file),
         SCRATCH_TEST(heaps_with_the_same_options_get_a_file_each),
         SCRATCH_TEST(a_forked_child_that_exits_gets_a_whole_recording_of_its_own),
+        SCRATCH_TEST(a_process_that_exits_with_a_live_heap_gets_its_log_and_summary),
+        SCRATCH_TEST(a_cycle_is_logged_under_one_number_from_start_to_end),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
