@@ -21,6 +21,12 @@ void rgc_safe_region_leave(rgc_thread *t) {
     if (t->safe_depth && --t->safe_depth == 0) resume(t);
 }
 
+void sleep_in_safe_region(rgc_thread *t, _Atomic uint32_t *word, uint32_t expected, uint64_t deadline_ns) {
+    rgc_safe_region_enter(t);
+    futex_wait(word, expected, deadline_ns);
+    rgc_safe_region_leave(t);
+}
+
 static rgc_thread *attach_again(rgc_thread *t) {
     if (t->nesting == t->nesting_capacity) {
         size_t capacity = MAX(2 * t->nesting_capacity, 8), each = sizeof *t->outer_safe_depths;
@@ -51,6 +57,9 @@ rgc_thread *rgc_attach(rgc_heap *heap) {
 }
 
 void thread_release_runtime_state(rgc_thread *t) {
+    if (t->is_background) return;
+    monitors_abandon(t);
+    logs_hand_in(&parts_of(t)->logs, &t->logs); /* with the objects of those monitors */
     if (t->outer_safe_depths)
         metadata_free(&parts_of(t)->meta, t->outer_safe_depths,
                       t->nesting_capacity * sizeof *t->outer_safe_depths);

@@ -44,6 +44,7 @@ static void before_fork(void) {
     pthread_mutex_lock(&changing);
     LIST_EACH(link, &heaps) {
         rgc_heap *heap = heap_of(link);
+        pthread_mutex_lock(&heap->strings.tending); /* first, for its holder may need the registry */
         while (!stop_begin(&heap->fork_stop, &heap->gc, NULL, NO_DEADLINE)) continue;
         heap->fork_stop.pause.cause = RGC_CAUSE_FORK;
         pthread_mutex_lock(&heap->gc.heap.space.types.lock);
@@ -67,6 +68,7 @@ static void drop_other_threads(rgc_heap *heap) {
     world_after_fork(&parts->world);
     heap->gc.background = (background_threads){0};
     parts->weak.waiters = 0;
+    heap->finalizers.waiters = 0;
 }
 
 static void after_fork(bool in_child) {
@@ -75,6 +77,7 @@ static void after_fork(bool in_child) {
         rgc_heap *heap = heap_of(link);
         telemetry_after_fork(heap->gc.heap.telemetry, in_child);
         pthread_mutex_unlock(&heap->gc.heap.space.types.lock);
+        pthread_mutex_unlock(&heap->strings.tending);
         if (in_child) drop_other_threads(heap);
         stop_end(&heap->fork_stop);
     }

@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "collectors/background.h"
+#include "runtime/anchored.h"
 #include "runtime/options.h"
 #include "safepoints/registry.h"
 
@@ -16,6 +17,7 @@ const char *rgc_version(void) {
 static void release(rgc_heap *heap) {
     if (heap->has_key) pthread_key_delete(heap->key);
     collector_destroy(&heap->gc);
+    anchored_destroy(heap);
     memory_unmap_table(heap, sizeof *heap);
 }
 
@@ -38,6 +40,7 @@ rgc_heap *rgc_heap_create_with(const char *options, const rgc_allocator *allocat
         return NULL;
     }
     metadata_init(&heap->gc.heap.meta, allocator);
+    anchored_init(heap);
     if (collector_init(&heap->gc)) {
         telemetry_on_exit(heap->gc.heap.telemetry, measure_at_exit, &heap->gc);
         heap->has_key = pthread_key_create(&heap->key, detach_at_thread_exit) == 0 ||

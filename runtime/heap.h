@@ -2,6 +2,17 @@
 #pragma once
 
 #include "collectors/collector.h"
+#include "runtime/rcu_table.h"
+
+/* See finalizers.c. */
+typedef struct {
+    spin_lock lock; /* taken after a region's */
+    list_node due;
+    size_t count;             /* also read without the lock */
+    _Atomic uint32_t batches; /* counts the times that the list stopped being empty; waiters sleep on it */
+    _Atomic unsigned waiters;
+    bool in_use; /* atomic: there has been a finaliser */
+} due_finalizers;
 
 struct rgc_heap {
     collector gc;
@@ -11,6 +22,15 @@ struct rgc_heap {
     spin_lock born_old_lock; /* guards the last of the old allocators */
     list_node link;          /* among the heaps of the process */
     stop fork_stop;
+
+    struct {
+        spin_lock lock;
+        list_node list;
+    } empty_handles;
+    due_finalizers finalizers;
+    uint64_t hash_serial;           /* atomic; see identity.c */
+    size_t settled_metaspace_bytes; /* atomic: the least since the metaspace last brought on a collection */
+    rcu_table strings;
 };
 
 static inline heap_parts *parts_of(const rgc_thread *t) {
@@ -21,6 +41,16 @@ static inline heap_parts *parts_of(const rgc_thread *t) {
  */
 void thread_release_runtime_state(rgc_thread *t);
 void detach_at_thread_exit(void *thread);
+
+/* attach.c: futex_wait, inside a safe region. */
+void sleep_in_safe_region(rgc_thread *t, _Atomic uint32_t *word, uint32_t expected, uint64_t deadline_ns);
+
+/* monitors.c: releases the thread's monitors, and ends its wait for one. */
+void monitors_abandon(rgc_thread *t);
+
+/* strings.c: the first frees a batch of the pool's dead entries, or all, and may enter a safe region. */
+void strings_tend(rgc_thread *t, bool wholly);
+void strings_destroy(rgc_heap *heap);
 
 /* polls.c: the safepoint of an armed poll, which it disarms. */
 void serve_poll(rgc_thread *t);

@@ -54,7 +54,17 @@ struct rgc_thread {
     /* The runtime's. */
     unsigned *outer_safe_depths; /* one for each nested attach */
     size_t nesting, nesting_capacity;
-    rgc_thread *next_suspended; /* see fork.c */
+    rgc_thread *next_suspended;   /* see fork.c */
+    int uncharged_anchors;        /* see anchored.c */
+    uint64_t hash_serial;         /* see identity.c */
+    _Atomic uint32_t table_reads; /* odd while it reads; see rcu_table.c */
+    struct {
+        list_node held;              /* zeroed until it has held one */
+        struct monitor *wanted;      /* whose lock guards the rest */
+        list_node link;              /* in one of that monitor's lines */
+        _Atomic uint32_t is_in_line; /* the thread sleeps on it */
+        bool was_notified;
+    } monitors;
 };
 
 static inline rgc_thread *thread_of(list_node *link) {

@@ -1,0 +1,97 @@
+#include "runtime/anchored.h"
+
+#include "base/error.h"
+
+/* What moving or freeing one anchor costs a pause, in remembered slots. */
+enum { SLOTS_PER_ANCHOR = 4 };
+
+/* A thread charges this many anchors at once: more touch the shared counter less, and fewer are more exact.
+ */
+enum { ANCHORS_PER_CHARGE = 64 };
+
+static void died(void *heap, anchor *dead) {
+    switch ((anchor_role)dead->role) {
+    case ROLE_HANDLE: handle_died(heap, dead); break;
+    case ROLE_IDENTITY: identity_died(heap, dead); break;
+    case ROLE_FINALIZER: finalizer_died(heap, dead); break;
+    case ROLE_STRING: string_died(heap, dead); break;
+    case ROLE_TYPE: type_died(heap, dead); break;
+    }
+}
+
+static void due(void *heap, anchor *doomed) {
+    finalizer_is_due(heap, doomed);
+}
+
+void anchored_init(rgc_heap *heap) {
+    anchor_set *anchors = &heap->gc.heap.anchors;
+    anchors->died = died, anchors->due = due, anchors->context = heap;
+    list_init(&heap->empty_handles.list);
+    list_init(&heap->finalizers.due);
+    rcu_table_init(&heap->strings, &heap->gc.heap.meta);
+}
+
+void anchored_destroy(rgc_heap *heap) {
+    LIST_EACH(link, &heap->empty_handles.list) handle_died(heap, anchor_of(link));
+    strings_destroy(heap);
+}
+
+bool require_object(const rgc_thread *t, const void *object, const char *call) {
+    return space_contains(&parts_of(t)->space, object) ||
+           fail("%s needs an object of this heap, but got %p", call, object);
+}
+
+bool require_type(const rgc_thread *t, const void *object, rgc_type type, const char *call) {
+    if (!require_object(t, object, call)) return false;
+    return rgc_type_of(object) == type ||
+           fail("%s needs an %s, but got an object of type '%s'", call, rgc_type_name(t->heap, type),
+                rgc_type_name(t->heap, rgc_type_of(object)));
+}
+
+/* An anchor that goes again before the pause costs it nothing, so a removal cancels an addition. */
+static void charge(rgc_thread *t, reference object, int anchors) {
+    heap_parts *heap = parts_of(t);
+    if (!(flags_at(&heap->space.lens, object) & REGION_YOUNG)) return;
+    t->uncharged_anchors = MAX(t->uncharged_anchors + anchors, -ANCHORS_PER_CHARGE);
+    if (t->uncharged_anchors < ANCHORS_PER_CHARGE) return;
+    t->uncharged_anchors = 0;
+    if (!logs_add_debt(&heap->logs, (size_t)ANCHORS_PER_CHARGE * SLOTS_PER_ANCHOR)) thread_arm_poll(t);
+}
+
+/* Markers read the strong anchors region by region, and may not have come to this one. */
+static void keep_in_snapshot(rgc_thread *t, const anchor *leaving) {
+    if (t->fast.marking && leaving->strength == ANCHOR_STRONG)
+        log_overwritten(&parts_of(t)->logs, &t->logs, leaving->object);
+}
+
+void anchored_add(rgc_thread *t, anchor *added, const void *object) {
+    anchor_attach(&parts_of(t)->anchors, added, object);
+    charge(t, reference_to(object), 1);
+}
+
+void anchored_remove(rgc_thread *t, anchor *removed) {
+    keep_in_snapshot(t, removed);
+    anchor_detach(&parts_of(t)->anchors, removed);
+    charge(t, removed->object, -1);
+}
+
+void anchored_set_strength(rgc_thread *t, anchor *changed, anchor_strength strength) {
+    if (strength != ANCHOR_STRONG) keep_in_snapshot(t, changed);
+    changed->strength = (uint8_t)strength;
+}
+
+region *anchored_lock(const rgc_thread *t, const anchor *held) {
+    return anchors_lock(&parts_of(t)->anchors, anchor_object(&parts_of(t)->space, held));
+}
+
+void anchored_lock_and_add(rgc_thread *t, anchor *added, const void *object) {
+    region *home = anchors_lock(&parts_of(t)->anchors, object);
+    anchored_add(t, added, object);
+    anchors_unlock(home);
+}
+
+void anchored_lock_and_remove(rgc_thread *t, anchor *removed) {
+    region *home = anchored_lock(t, removed);
+    anchored_remove(t, removed);
+    anchors_unlock(home);
+}

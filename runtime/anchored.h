@@ -1,0 +1,34 @@
+/* What the public calls that are built on anchors share: adding and removing one as a mutator must, and the
+ * hooks through which a collection hands one back. */
+#pragma once
+
+#include "runtime/heap.h"
+
+void anchored_init(rgc_heap *heap);
+
+/* After the collector, whose end kills every anchor that has an object. */
+void anchored_destroy(rgc_heap *heap);
+
+/* False, with an error that names the call, unless `object` lies in the thread's heap, and has the type. */
+bool require_object(const rgc_thread *t, const void *object, const char *call);
+bool require_type(const rgc_thread *t, const void *object, rgc_type type, const char *call);
+
+/* With the object's region locked. They keep the snapshot whole, and the next pause's debt in step. */
+void anchored_add(rgc_thread *t, anchor *added, const void *object);
+void anchored_remove(rgc_thread *t, anchor *removed);
+void anchored_set_strength(rgc_thread *t, anchor *changed, anchor_strength strength);
+
+/* The same for a caller that has not locked the region. */
+void anchored_lock_and_add(rgc_thread *t, anchor *added, const void *object);
+void anchored_lock_and_remove(rgc_thread *t, anchor *removed);
+
+/* Locks the region in which the anchor's object is now. */
+region *anchored_lock(const rgc_thread *t, const anchor *held);
+
+/* The hooks, one for each role, each in the file of its calls. */
+void handle_died(rgc_heap *heap, anchor *dead);
+void identity_died(rgc_heap *heap, anchor *dead);
+void finalizer_died(rgc_heap *heap, anchor *dead);
+void finalizer_is_due(rgc_heap *heap, anchor *doomed);
+void string_died(rgc_heap *heap, anchor *dead);
+void type_died(rgc_heap *heap, anchor *dead);

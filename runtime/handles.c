@@ -1,0 +1,62 @@
+/* Handles: strong anchors that native code holds. One that holds NULL is on the heap's list instead of a
+ * region's, so that the heap's end finds it. No call here contains a safepoint. */
+#include "base/error.h"
+#include "runtime/anchored.h"
+
+struct rgc_handle {
+    anchor anchor;
+    spin_lock setting; /* taken before any region's lock */
+};
+
+static void hold(rgc_thread *t, rgc_handle *handle, void *object) {
+    if (object) {
+        anchored_lock_and_add(t, &handle->anchor, object);
+        return;
+    }
+    STORE_RELAXED(&handle->anchor.object, 0);
+    spin_acquire(&t->heap->empty_handles.lock);
+    list_append(&t->heap->empty_handles.list, &handle->anchor.link);
+    spin_release(&t->heap->empty_handles.lock);
+}
+
+/* Readers go on seeing the old object until `hold`. */
+static void let_go(rgc_thread *t, rgc_handle *handle) {
+    if (handle->anchor.object) {
+        anchored_lock_and_remove(t, &handle->anchor);
+        return;
+    }
+    spin_acquire(&t->heap->empty_handles.lock);
+    list_remove(&handle->anchor.link);
+    spin_release(&t->heap->empty_handles.lock);
+}
+
+rgc_handle *rgc_handle_new(rgc_thread *t, void *object) {
+    if (object && !require_object(t, object, __func__)) return NULL;
+    rgc_handle *handle = metadata_allocate(&parts_of(t)->meta, sizeof *handle);
+    if (!handle) return fail("out of memory for a handle"), NULL;
+    *handle = (rgc_handle){.anchor = {.strength = ANCHOR_STRONG, .role = ROLE_HANDLE}};
+    hold(t, handle, object);
+    return handle;
+}
+
+void *rgc_handle_get(rgc_thread *t, const rgc_handle *handle) {
+    return anchor_object(&parts_of(t)->space, &handle->anchor);
+}
+
+void rgc_handle_set(rgc_thread *t, rgc_handle *handle, void *object) {
+    if (object && !require_object(t, object, __func__)) return;
+    spin_acquire(&handle->setting);
+    let_go(t, handle);
+    hold(t, handle, object);
+    spin_release(&handle->setting);
+}
+
+void rgc_handle_free(rgc_thread *t, rgc_handle *handle) {
+    if (!handle) return;
+    let_go(t, handle);
+    handle_died(t->heap, &handle->anchor);
+}
+
+void handle_died(rgc_heap *heap, anchor *dead) {
+    metadata_free(&heap->gc.heap.meta, dead, sizeof(rgc_handle));
+}

@@ -1,0 +1,26 @@
+/* An object's identity: the one anchor that holds its hash, its pins and its monitor.
+ *
+ * Invariant (settled): outside its region's lock, an identity is strong if it has pins or a monitor, weak if
+ * it has only a hash, and otherwise does not exist. */
+#pragma once
+
+#include "runtime/anchored.h"
+
+typedef struct {
+    anchor anchor;
+    uint64_t hash; /* 0 until it is asked for */
+    size_t pins;
+    struct monitor *monitor; /* while a thread holds it or waits for it */
+} identity;
+
+/* All need the object's region locked. */
+
+static inline identity *identity_find(const rgc_thread *t, const void *object) {
+    return (identity *)anchor_find_identity(&parts_of(t)->anchors, object);
+}
+
+/* NULL with an error. */
+identity *identity_find_or_add(rgc_thread *t, const void *object);
+
+/* Restores the invariant after a change, which may free the identity. */
+void identity_settle(rgc_thread *t, identity *changed);

@@ -1,0 +1,197 @@
+/* Monitors. One exists only while threads hold it or wait for it, and keeps its object alive meanwhile.
+ *
+ * It is guarded by the lock of its object's region, which a thread looks up afresh after each sleep, since
+ * the object may have moved. A release wakes one thread, which competes with newcomers. A notified thread is
+ * not woken, but moved to those that want to enter. */
+#include "base/error.h"
+#include "runtime/identity.h"
+
+typedef struct monitor {
+    identity *of;
+    rgc_thread *owner;
+    size_t depth;
+    size_t contenders;           /* threads whose `wanted` it is, asleep or not */
+    list_node entering, waiting; /* of sleeping threads */
+    list_node held_link;         /* among its owner's */
+} monitor;
+
+static rgc_thread *sleeper_of(list_node *link) {
+    return CONTAINER_OF(link, rgc_thread, monitors.link);
+}
+
+static region *lock(const rgc_thread *t, const monitor *m) {
+    return anchored_lock(t, &m->of->anchor);
+}
+
+static monitor *find_or_add(rgc_thread *t, void *object) {
+    identity *of = identity_find_or_add(t, object);
+    if (!of || of->monitor) return of ? of->monitor : NULL;
+    monitor *m = of->monitor = metadata_allocate(&parts_of(t)->meta, sizeof *m);
+    identity_settle(t, of);
+    if (!m) return fail("out of memory for a monitor"), NULL;
+    *m = (monitor){.of = of};
+    list_init(&m->entering);
+    list_init(&m->waiting);
+    return m;
+}
+
+static void free_if_unused(rgc_thread *t, monitor *m) {
+    if (m->owner || m->contenders) return;
+    m->of->monitor = NULL;
+    identity_settle(t, m->of);
+    metadata_free(&parts_of(t)->meta, m, sizeof *m);
+}
+
+static void take(rgc_thread *t, monitor *m, size_t depth) {
+    m->owner = t, m->depth = depth;
+    if (!t->monitors.held.next) list_init(&t->monitors.held);
+    list_append(&t->monitors.held, &m->held_link);
+}
+
+static void leave_line(rgc_thread *sleeper) {
+    if (!sleeper->monitors.is_in_line) return;
+    list_remove(&sleeper->monitors.link);
+    sleeper->monitors.is_in_line = false;
+}
+
+static void join_line(rgc_thread *sleeper, list_node *line) {
+    list_append(line, &sleeper->monitors.link);
+    sleeper->monitors.is_in_line = true;
+}
+
+/* Returns the thread to wake once the region is unlocked, if any. */
+static rgc_thread *release(monitor *m) {
+    m->owner = NULL;
+    list_remove(&m->held_link);
+    if (list_is_empty(&m->entering)) return NULL;
+    rgc_thread *next = sleeper_of(m->entering.next);
+    leave_line(next);
+    return next;
+}
+
+/* By now the thread may have woken by itself and be gone; a futex call on its old address does no harm. */
+static void unlock_and_wake(region *home, rgc_thread *sleeper_or_null) {
+    anchors_unlock(home);
+    if (sleeper_or_null) futex_wake(&sleeper_or_null->monitors.is_in_line, 1);
+}
+
+static void release_and_unlock(rgc_thread *t, monitor *m, region *home) {
+    rgc_thread *next = release(m);
+    free_if_unused(t, m);
+    unlock_and_wake(home, next);
+}
+
+/* Called in a line, with the region unlocked. Returns in none, with the object's present region locked. */
+static region *sleep_in_line(rgc_thread *t, const monitor *m, uint64_t deadline_ns) {
+    while (t->monitors.is_in_line && now_ns() < deadline_ns)
+        sleep_in_safe_region(t, &t->monitors.is_in_line, true, deadline_ns);
+    region *home = lock(t, m);
+    leave_line(t);
+    return home;
+}
+
+static void start_wanting(rgc_thread *t, monitor *m) {
+    t->monitors.wanted = m;
+    m->contenders++;
+}
+
+static void stop_wanting(rgc_thread *t, monitor *m) {
+    t->monitors.wanted = NULL;
+    m->contenders--;
+}
+
+static void contend_and_unlock(rgc_thread *t, monitor *m, region *home, size_t depth) {
+    while (m->owner) {
+        join_line(t, &m->entering);
+        anchors_unlock(home);
+        home = sleep_in_line(t, m, NO_DEADLINE);
+    }
+    stop_wanting(t, m);
+    take(t, m, depth);
+    anchors_unlock(home);
+}
+
+bool rgc_monitor_enter(rgc_thread *t, void *object) {
+    if (!require_object(t, object, __func__)) return false;
+    region *home = anchors_lock(&parts_of(t)->anchors, object);
+    monitor *m = find_or_add(t, object);
+    if (m && m->owner != t) {
+        start_wanting(t, m);
+        contend_and_unlock(t, m, home, 1);
+        return true;
+    }
+    if (m) m->depth++;
+    anchors_unlock(home);
+    return m != NULL;
+}
+
+/* NULL with an error, and nothing locked, unless the thread holds the object's monitor. */
+static monitor *lock_held(rgc_thread *t, void *object, const char *call, region **home) {
+    if (!require_object(t, object, call)) return NULL;
+    *home = anchors_lock(&parts_of(t)->anchors, object);
+    const identity *of = identity_find(t, object);
+    if (of && of->monitor && of->monitor->owner == t) return of->monitor;
+    anchors_unlock(*home);
+    return fail("%s: this thread does not hold the monitor of the object at %p", call, object), NULL;
+}
+
+bool rgc_monitor_exit(rgc_thread *t, void *object) {
+    region *home;
+    monitor *m = lock_held(t, object, __func__, &home);
+    if (!m) return false;
+    if (--m->depth)
+        anchors_unlock(home);
+    else
+        release_and_unlock(t, m, home);
+    return true;
+}
+
+bool rgc_monitor_wait(rgc_thread *t, void *object, uint64_t timeout_ns) {
+    region *home;
+    monitor *m = lock_held(t, object, __func__, &home);
+    if (!m) return false;
+    size_t depth = m->depth;
+    t->monitors.was_notified = false;
+    start_wanting(t, m);
+    join_line(t, &m->waiting);
+    unlock_and_wake(home, release(m));
+    contend_and_unlock(t, m, sleep_in_line(t, m, deadline_after(timeout_ns)), depth);
+    return t->monitors.was_notified || fail("the wait for a notification timed out");
+}
+
+static bool notify(rgc_thread *t, void *object, const char *call, size_t threads) {
+    region *home;
+    monitor *m = lock_held(t, object, call, &home);
+    if (!m) return false;
+    for (; threads && !list_is_empty(&m->waiting); threads--) {
+        rgc_thread *notified = sleeper_of(m->waiting.next);
+        notified->monitors.was_notified = true;
+        list_remove(&notified->monitors.link);
+        join_line(notified, &m->entering);
+    }
+    anchors_unlock(home);
+    return true;
+}
+
+bool rgc_monitor_notify(rgc_thread *t, void *object) {
+    return notify(t, object, __func__, 1);
+}
+
+bool rgc_monitor_notify_all(rgc_thread *t, void *object) {
+    return notify(t, object, __func__, SIZE_MAX);
+}
+
+void monitors_abandon(rgc_thread *t) {
+    monitor *wanted = t->monitors.wanted;
+    if (wanted) {
+        region *home = lock(t, wanted);
+        leave_line(t);
+        stop_wanting(t, wanted);
+        free_if_unused(t, wanted);
+        anchors_unlock(home);
+    }
+    while (t->monitors.held.next && !list_is_empty(&t->monitors.held)) {
+        monitor *held = CONTAINER_OF(t->monitors.held.next, monitor, held_link);
+        release_and_unlock(t, held, lock(t, held));
+    }
+}

@@ -1,0 +1,111 @@
+/* Soft, weak and phantom references, their queues, and ephemerons. tracing/weak.h is the collector's side. */
+#include "base/error.h"
+#include "runtime/anchored.h"
+#include "tracing/weak.h"
+
+/* Makes a holder, with the referent and one other field filled in. */
+static char *new_holder(rgc_thread *t, rgc_type type, void *referent, size_t other_offset, void *other) {
+    rgc_frame frame = rgc_frame_enter(t);
+    rgc_root(t, &referent);
+    rgc_root(t, &other);
+    char *holder = rgc_new(t, type);
+    rgc_frame_leave(t, frame);
+    if (!holder) return NULL;
+    rgc_init(t, (rgc_ref *)referent_field(holder), referent);
+    rgc_init(t, (rgc_ref *)(holder + other_offset), other);
+    return holder;
+}
+
+static void note_use(const rgc_thread *t, reference_object *used) {
+    if (used->strength != RGC_SOFT) return;
+    uint64_t now = LOAD_RELAXED(&parts_of(t)->young.allocated_bytes);
+    if (LOAD_RELAXED(&used->last_used) != now) STORE_RELAXED(&used->last_used, now);
+}
+
+rgc_reference *rgc_reference_new(rgc_thread *t, rgc_strength strength, void *referent,
+                                 rgc_queue *queue_or_null) {
+    if ((unsigned)strength > RGC_PHANTOM)
+        return fail("%d is not a strength: use RGC_SOFT, RGC_WEAK or RGC_PHANTOM", (int)strength), NULL;
+    if (referent && !require_object(t, referent, __func__)) return NULL;
+    if (queue_or_null && !require_type(t, queue_or_null, RGC_TYPE_QUEUE, __func__)) return NULL;
+    reference_object *made = (reference_object *)new_holder(t, RGC_TYPE_REFERENCE, referent,
+                                                            offsetof(reference_object, queue), queue_or_null);
+    if (!made) return NULL;
+    made->strength = strength;
+    note_use(t, made);
+    return (rgc_reference *)made;
+}
+
+void *rgc_reference_get(rgc_thread *t, rgc_reference *reference) {
+    if (!require_type(t, reference, RGC_TYPE_REFERENCE, __func__)) return NULL;
+    reference_object *holder = (reference_object *)reference;
+    if (holder->strength == RGC_PHANTOM) return NULL;
+    note_use(t, holder);
+    return weak_read(parts_of(t), t, &holder->referent.opaque);
+}
+
+rgc_queue *rgc_queue_new(rgc_thread *t) {
+    return rgc_new(t, RGC_TYPE_QUEUE);
+}
+
+static rgc_reference *dequeue(rgc_thread *t, queue_object *queue) {
+    if (!rgc_load(t, &queue->first)) return NULL;
+    spin_acquire(&parts_of(t)->weak.queue_lock);
+    reference_object *first = rgc_load(t, &queue->first);
+    if (first) {
+        reference_object *second = rgc_load(t, &first->next_in_queue);
+        rgc_store(t, &queue->first, second);
+        rgc_store(t, second ? &first->next_in_queue : &queue->last, NULL);
+        rgc_store(t, &first->queue, NULL);
+    }
+    spin_release(&parts_of(t)->weak.queue_lock);
+    return (rgc_reference *)first;
+}
+
+rgc_reference *rgc_queue_poll(rgc_thread *t, rgc_queue *queue) {
+    return require_type(t, queue, RGC_TYPE_QUEUE, __func__) ? dequeue(t, (queue_object *)queue) : NULL;
+}
+
+rgc_reference *rgc_queue_wait(rgc_thread *t, rgc_queue *queue, uint64_t timeout_ns) {
+    if (!require_type(t, queue, RGC_TYPE_QUEUE, __func__)) return NULL;
+    weak_state *weak = &parts_of(t)->weak;
+    uint64_t deadline_ns = deadline_after(timeout_ns);
+    rgc_frame frame = rgc_frame_enter(t);
+    rgc_root(t, &queue);
+    /* We count ourselves and then read `enqueued`; weak_wake_waiters does the two the other way round. */
+    weak->waiters++;
+    rgc_reference *taken;
+    for (uint32_t seen = weak->enqueued;
+         !(taken = dequeue(t, (queue_object *)queue)) && now_ns() < deadline_ns; seen = weak->enqueued)
+        sleep_in_safe_region(t, &weak->enqueued, seen, deadline_ns);
+    weak->waiters--;
+    rgc_frame_leave(t, frame);
+    if (!taken) fail("the wait for a reference timed out");
+    return taken;
+}
+
+rgc_ephemeron *rgc_ephemeron_new(rgc_thread *t, void *key, void *value) {
+    if ((key && !require_object(t, key, __func__)) || (value && !require_object(t, value, __func__)))
+        return NULL;
+    return (rgc_ephemeron *)new_holder(t, RGC_TYPE_EPHEMERON, key, offsetof(ephemeron_object, value),
+                                       key ? value : NULL);
+}
+
+/* A key that has been read lives through this cycle, and so does the value. */
+static void *read_key(rgc_thread *t, const rgc_ephemeron *ephemeron, const char *call) {
+    if (!require_type(t, ephemeron, RGC_TYPE_EPHEMERON, call)) return NULL;
+    return weak_read(parts_of(t), t, referent_field((const char *)ephemeron));
+}
+
+void *rgc_ephemeron_key(rgc_thread *t, rgc_ephemeron *ephemeron) {
+    return read_key(t, ephemeron, __func__);
+}
+
+void *rgc_ephemeron_value(rgc_thread *t, rgc_ephemeron *ephemeron) {
+    return read_key(t, ephemeron, __func__) ? rgc_load(t, &((ephemeron_object *)ephemeron)->value) : NULL;
+}
+
+void rgc_ephemeron_set_value(rgc_thread *t, rgc_ephemeron *ephemeron, void *value) {
+    if (value && !require_object(t, value, __func__)) return;
+    if (read_key(t, ephemeron, __func__)) rgc_store(t, &((ephemeron_object *)ephemeron)->value, value);
+}

@@ -1,0 +1,123 @@
+/* The string pool: weak anchors in a table that is read without locks.
+ *
+ * Invariant (canonical): at most one entry for any bytes can be read. A dead entry matches nothing, and stays
+ * beside its successor until the table is tended. */
+#include <string.h>
+
+#include "base/error.h"
+#include "collectors/cycle.h"
+#include "runtime/anchored.h"
+#include "tracing/weak.h"
+
+typedef struct {
+    anchor anchor;
+    rcu_node node;
+} entry;
+
+typedef struct {
+    rgc_thread *thread;
+    const void *bytes;
+    size_t length;
+    rgc_bytes *found;
+    bool is_undecided; /* an entry was met that a finaliser's object may yet bring back */
+} lookup;
+
+static void free_entry(metadata *meta, rcu_node *node) {
+    metadata_free(meta, CONTAINER_OF(node, entry, node), sizeof(entry));
+}
+
+void string_died(rgc_heap *heap, anchor *dead) {
+    rcu_table_retire(&heap->strings, &((entry *)dead)->node);
+}
+
+void strings_tend(rgc_thread *t, bool wholly) {
+    if (LOAD_RELAXED(&t->heap->strings.retired_count))
+        rcu_table_tend(&t->heap->strings, t, free_entry, wholly);
+}
+
+void strings_destroy(rgc_heap *heap) {
+    rcu_table_destroy(&heap->strings, free_entry);
+}
+
+/* Seeded by the heap's address, so that colliding strings cannot be prepared in advance. */
+static uint64_t hash_bytes(const rgc_heap *heap, const char *bytes, size_t length) {
+    uint64_t hash = mix64((uintptr_t)heap) ^ length, word;
+    for (; length >= sizeof word; bytes += sizeof word, length -= sizeof word) {
+        memcpy(&word, bytes, sizeof word);
+        hash = mix64(hash ^ word);
+    }
+    for (word = 0; length; length--) word = word << 8 | (unsigned char)bytes[length - 1];
+    return mix64(hash ^ word);
+}
+
+static bool marks_may_grow(const rgc_heap *heap) {
+    cycle_stage stage = heap->gc.cycle.stage;
+    return (stage == CLEARING_WEAK || stage == MARKING_DOOMED) && LOAD_RELAXED(&heap->finalizers.in_use);
+}
+
+static bool matches(const rcu_node *node, void *key) {
+    lookup *sought = key;
+    rgc_thread *t = sought->thread;
+    const reference *field = &CONTAINER_OF(node, entry, node)->anchor.object;
+    bool may_return =
+        marks_may_grow(t->heap); /* first, or a final verdict could come between the two reads */
+    rgc_bytes *string = weak_read(parts_of(t), t, field);
+    if (!string) return sought->is_undecided = may_return && LOAD_RELAXED(field);
+    if (string->length != sought->length || memcmp(string->data, sought->bytes, sought->length) != 0)
+        return false;
+    sought->found = string;
+    return true;
+}
+
+/* Adds the string unless an equal one is there, and returns the one that the pool has. */
+static rgc_bytes *add(rgc_thread *t, rgc_bytes *string, uint64_t hash, entry *added) {
+    rgc_frame frame = rgc_frame_enter(t);
+    rgc_root(t, &string);
+    anchored_lock_and_add(t, &added->anchor, string);
+    lookup sought;
+    do {
+        sought = (lookup){.thread = t, .bytes = string->data, .length = string->length};
+        if (rcu_table_add(&t->heap->strings, t, hash, matches, &sought, &added->node)) sought.found = string;
+        for (unsigned idle_steps = 0; sought.is_undecided && marks_may_grow(t->heap);)
+            cycle_drive(&t->heap->gc, t, RGC_SLICE_ASSIST, &idle_steps);
+    } while (!sought.found);
+    rgc_frame_leave(t, frame);
+    if (sought.found == string) return string;
+    anchored_lock_and_remove(t, &added->anchor);
+    free_entry(&parts_of(t)->meta, &added->node);
+    return sought.found;
+}
+
+static rgc_bytes *copy_and_add(rgc_thread *t, const void *bytes, size_t length, uint64_t hash) {
+    if (!rcu_table_prepare(&t->heap->strings, t, free_entry))
+        return fail("out of memory for the string pool"), NULL;
+    rgc_bytes *string = rgc_new_bytes(t, length);
+    if (!string) return NULL;
+    memcpy(string->data, bytes, length);
+    entry *added = metadata_allocate(&parts_of(t)->meta, sizeof *added);
+    if (!added) return fail("out of memory for an entry of the string pool"), NULL;
+    *added = (entry){.anchor = {.strength = ANCHOR_WEAK, .role = ROLE_STRING}};
+    return add(t, string, hash, added);
+}
+
+/* A pointer into an object cannot be rooted, so the bytes are taken out of the heap before anything moves. */
+static rgc_bytes *add_from_heap(rgc_thread *t, const void *bytes, size_t length, uint64_t hash) {
+    char on_stack[256];
+    char *outside = length <= sizeof on_stack ? on_stack : metadata_allocate(&parts_of(t)->meta, length);
+    if (!outside) return fail("out of memory for a copy of a string of %zu bytes", length), NULL;
+    rgc_bytes *string = copy_and_add(t, memcpy(outside, bytes, length), length, hash);
+    if (outside != on_stack) metadata_free(&parts_of(t)->meta, outside, length);
+    return string;
+}
+
+rgc_bytes *rgc_intern(rgc_thread *t, const void *bytes, size_t length) {
+    if (length && !bytes) return fail("rgc_intern got NULL for a string of %zu bytes", length), NULL;
+    if (length > UINT32_MAX)
+        return fail("a string of %zu bytes is over the limit of %u", length, UINT32_MAX), NULL;
+    lookup sought = {.thread = t, .bytes = length ? bytes : "", .length = length};
+    uint64_t hash = hash_bytes(t->heap, sought.bytes, length);
+    rcu_table_find(&t->heap->strings, t, hash, matches, &sought);
+    if (sought.found) return sought.found;
+    return space_contains(&parts_of(t)->space, sought.bytes) ? add_from_heap(t, sought.bytes, length, hash)
+                                                             : copy_and_add(t, sought.bytes, length, hash);
+}

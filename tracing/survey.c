@@ -1,0 +1,147 @@
+#include "tracing/survey.h"
+
+#include "base/error.h"
+#include "base/memory.h"
+#include "regions/marks.h"
+#include "tracing/weak.h"
+
+enum {
+    VIA_LOCAL = ROOT_LOCAL,
+    VIA_GLOBAL = ROOT_GLOBAL,
+    VIA_RANGE = ROOT_RANGE,
+    VIA_HANDLE,
+    VIA_PIN,
+    VIA_MONITOR,
+    VIA_FINALIZER,
+    VIA_PERMANENT_TYPE,
+    VIA_FIELD,
+    VIA_SOFT_REFERENCE,
+    VIA_EPHEMERON,
+    VIA_TYPE
+};
+
+const char *survey_via(const survey_step *step) {
+    static const char *const names[] = {[VIA_LOCAL] = "local",
+                                        [VIA_GLOBAL] = "global",
+                                        [VIA_RANGE] = "range",
+                                        [VIA_HANDLE] = "handle",
+                                        [VIA_PIN] = "pin",
+                                        [VIA_MONITOR] = "monitor",
+                                        [VIA_FINALIZER] = "finalizer",
+                                        [VIA_PERMANENT_TYPE] = "permanent type",
+                                        [VIA_FIELD] = "field",
+                                        [VIA_SOFT_REFERENCE] = "soft reference",
+                                        [VIA_EPHEMERON] = "ephemeron",
+                                        [VIA_TYPE] = "type"};
+    return names[step->via];
+}
+
+typedef struct {
+    survey *walk;
+    const space *heap;
+    void *const *sought;
+    bool found;
+    size_t scanning;       /* the step whose fields are being followed */
+    waiting_table waiting; /* holds the index of an ephemeron's step, plus one, in place of the ephemeron */
+} walker;
+
+static bool is_reached(const walker *w, reference target) {
+    return bit_is_set(w->walk->reached, word_index(w->heap, object_at(&w->heap->lens, target)));
+}
+
+static void reach(walker *w, reference target, size_t parent, size_t offset, unsigned via) {
+    if (!target || w->found || is_reached(w, target)) return;
+    char *object = object_at(&w->heap->lens, target);
+    bit_flip(w->walk->reached, word_index(w->heap, object));
+    w->walk->steps[w->walk->count++] =
+        (survey_step){target, (uint32_t)parent, (uint32_t)(offset / sizeof(rgc_ref)), (uint8_t)via};
+    w->found = object == *w->sought;
+}
+
+static char *object_of(const walker *w, size_t step) {
+    return object_at(&w->heap->lens, w->walk->steps[step].object);
+}
+
+static void reach_through(walker *w, size_t parent, edge at, unsigned via) {
+    reach(w, edge_target(w->heap, at), parent, (size_t)((char *)edge_place(at) - object_of(w, parent)), via);
+}
+
+static void reach_field(void *context, edge at) {
+    walker *w = context;
+    reach_through(w, w->scanning, at, VIA_FIELD);
+}
+
+static void reach_roots(void *context, root_kind kind, const edge *edges, size_t count) {
+    walker *w = context;
+    for (size_t i = 0; i < count; i++)
+        if (edge_place(edges[i]) != w->sought)
+            reach(w, edge_target(w->heap, edges[i]), w->walk->count, 0, kind);
+}
+
+static unsigned via_anchor(const anchor *root) {
+    switch (root->role) {
+    case ROLE_HANDLE: return VIA_HANDLE;
+    case ROLE_IDENTITY: return root->pinned ? VIA_PIN : VIA_MONITOR;
+    case ROLE_FINALIZER: return VIA_FINALIZER;
+    default: return VIA_PERMANENT_TYPE;
+    }
+}
+
+static void reach_anchored(walker *w) {
+    for (size_t i = 0; i < w->heap->accessible; i++) {
+        LIST_EACH(link, &w->heap->regions[i].anchors) {
+            const anchor *held = anchor_of(link);
+            if (held->strength == ANCHOR_STRONG) reach(w, held->object, w->walk->count, 0, via_anchor(held));
+        }
+    }
+}
+
+static void reach_value(walker *w, size_t ephemeron_step) {
+    reach_through(w, ephemeron_step, ephemeron_value_edge(object_of(w, ephemeron_step)), VIA_EPHEMERON);
+}
+
+static bool scan_holder(walker *w, const char *holder) {
+    heap_parts *parts = w->walk->heap;
+    reference referent = *referent_field(holder);
+    visit_queue_fields(holder, reach_field, w);
+    if (!referent || (parts->weak.judging && !survives_marking(w->heap, referent))) return true;
+    if (has_strength(holder, RGC_SOFT))
+        reach_through(w, w->scanning, ref_edge(referent_field(holder)), VIA_SOFT_REFERENCE);
+    if (rgc_type_of(holder) != RGC_TYPE_EPHEMERON) return true;
+    if (!is_reached(w, referent))
+        return waiting_add(&w->waiting, &parts->meta, referent, (reference)w->scanning + 1);
+    reach_value(w, w->scanning);
+    return true;
+}
+
+static bool scan(walker *w) {
+    const char *object = object_of(w, w->scanning);
+    waiting_wake(&w->waiting, reference_to(object));
+    for (reference ready; (ready = waiting_take_ready(&w->waiting));) reach_value(w, ready - 1);
+    if (is_holder(rgc_type_of(object))) return scan_holder(w, object);
+    const type_entry *type = type_of(&w->heap->types, object);
+    visit_fields(type, object, reach_field, w);
+    if (type->details->object) reach(w, *type->details->object, w->scanning, 0, VIA_TYPE);
+    return true;
+}
+
+bool survey_run(survey *walk, heap_parts *heap, void *const *sought) {
+    /* Enough for a heap of the smallest objects; only the pages that are used are committed. */
+    size_t words = align_up(heap->space.accessible * heap->space.region_bytes / 8 + 1, 64);
+    *walk = (survey){.heap = heap, .mapped_bytes = words / 8 + words * sizeof(survey_step)};
+    walk->reached = memory_map_table(walk->mapped_bytes);
+    if (!walk->reached) return fail("out of memory for a walk of the heap");
+    walk->steps = (survey_step *)(walk->reached + words / 64);
+
+    walker w = {.walk = walk, .heap = &heap->space, .sought = sought};
+    roots_visit(&heap->roots, &heap->world, false, &(job_tickets){&(size_t){0}, 0, 0}, reach_roots, &w);
+    reach_anchored(&w);
+    bool has_memory = true;
+    for (; has_memory && !w.found && w.scanning < walk->count; w.scanning++) has_memory = scan(&w);
+    waiting_clear(&w.waiting, &heap->meta);
+    return has_memory || fail("out of memory for the ephemerons of a walk of the heap");
+}
+
+void survey_end(survey *walk) {
+    if (walk->reached) memory_unmap_table(walk->reached, walk->mapped_bytes);
+}
