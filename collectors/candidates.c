@@ -24,6 +24,7 @@ bool candidates_choose(collector *gc) {
     region_census census = {.regions_by_percent = gc->cycle.sweep.movable_regions,
                             .region_bytes = heap->region_bytes,
                             .free_bytes = minus_or_zero(gc->capacity_bytes, used_bytes),
+                            .live_bytes = gc->counts.live_bytes,
                             .capacity_bytes = gc->capacity_bytes,
                             .marking_ns = 2.0 * (double)gc->cycle.work_ns,
                             .ns_per_live_byte = evacuation_work(64, 1) / 64 * gc->pauses.ns_per_work,

@@ -73,22 +73,23 @@ size_t old_space_slack(const cycle_model *model, size_t live_bytes) {
 /* A cycle buys room with the time of its marking and its copying. A region is worth taking while it offers
  * room at a better price than the cycle's so far. */
 unsigned choose_live_percent(const region_census *census) {
-    double spent_ns = census->marking_ns, gained = 0;
+    /* What is free within the runway does not put off the next cycle. */
+    double runway = (double)minus_or_zero(census->capacity_bytes, census->live_bytes) * MAX_RUNWAY_SHARE;
+    double usable = (double)census->free_bytes - runway, spent_ns = census->marking_ns, gained = 0;
     unsigned chosen = 0;
     for (unsigned percent = 1; percent <= MAX_CHOSEN_PERCENT; percent++) {
         double live = (double)census->region_bytes * percent / 100,
                garbage = (double)census->region_bytes - live;
-        double room = (double)census->free_bytes + gained, cost_ns = live * census->ns_per_live_byte;
-        bool is_short = room < (double)census->capacity_bytes / 4;
-        if (percent > ALWAYS_CHOSEN_PERCENT && !census->thorough && !is_short &&
-            cost_ns * room > spent_ns * garbage)
+        double cost_ns = live * census->ns_per_live_byte;
+        if (percent > ALWAYS_CHOSEN_PERCENT && !census->thorough &&
+            cost_ns * (usable + gained) > spent_ns * garbage)
             break;
         if (census->regions_by_percent[percent]) chosen = percent;
         spent_ns += cost_ns * census->regions_by_percent[percent];
         gained += garbage * census->regions_by_percent[percent];
     }
     /* Rebuilding the remembered sets costs about as much as marking, however few regions are chosen. */
-    double least_gain = census->thorough ? (double)census->region_bytes : (double)census->free_bytes / 4;
+    double least_gain = MAX((double)census->region_bytes, census->thorough ? 0 : usable / 2);
     return gained >= least_gain ? chosen : 0;
 }
 

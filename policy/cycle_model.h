@@ -40,7 +40,7 @@ size_t old_space_slack(const cycle_model *model, size_t live_bytes);
 
 typedef struct {
     const uint32_t *regions_by_percent; /* 101 counts, by how much of the region lives */
-    size_t region_bytes, free_bytes, capacity_bytes;
+    size_t region_bytes, free_bytes, live_bytes, capacity_bytes;
     double marking_ns, ns_per_live_byte;
     bool thorough; /* memory counts for more than time */
 } region_census;

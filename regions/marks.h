@@ -58,5 +58,45 @@ ALWAYS_INLINE char *next_marked(const space *heap, const char *from, const char 
     return word_address(heap, bit_find(heap->marks, word_index(heap, from), word_index(heap, end), true));
 }
 
+/* Walks the objects that begin in a stretch of memory: the marked ones, or all of a walkable stretch. */
+typedef struct {
+    char *object;
+    const type_entry *type;
+    size_t bytes;
+
+    const space *space;
+    char *run_end, *end; /* of the objects with no gap between them, and of the walk */
+    const char *fetched;
+    uint32_t header;
+} object_walk;
+
+static inline object_walk walk_objects(const space *heap, char *from, char *end, bool only_marked) {
+    return (object_walk){
+        .object = from, .space = heap, .run_end = only_marked ? from : end, .end = end, .fetched = from};
+}
+
+/* Finding the next object needs the size of this one, so the cache lines must be asked for well before. */
+ALWAYS_INLINE bool walk_next(object_walk *walk) {
+    enum { FETCHED_AHEAD_BYTES = 2048 };
+    const space *heap = walk->space;
+    char *at = walk->object + walk->bytes;
+    if (at >= walk->run_end) {
+        if (at >= walk->end || (at = next_marked(heap, at, walk->end)) == walk->end) return false;
+        walk->run_end = word_address(
+            heap, bit_find(heap->marks, word_index(heap, at), word_index(heap, walk->end), false));
+    }
+    for (walk->fetched = MAX(walk->fetched, at); walk->fetched < at + FETCHED_AHEAD_BYTES;
+         walk->fetched += CACHE_LINE)
+        __builtin_prefetch(walk->fetched);
+    walk->object = at;
+    /* Objects of one type tend to follow each other, and a predicted branch is quicker than the table. */
+    if (*header_of(at) != walk->header) {
+        walk->type = type_of(&heap->types, at);
+        walk->bytes = object_bytes(walk->type, at);
+        walk->header = walk->type->tail ? 0 : *header_of(at);
+    }
+    return true;
+}
+
 size_t marked_bytes(const space *heap, const region *of);
 void marks_clear(space *heap, region *of);

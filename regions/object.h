@@ -66,7 +66,13 @@ static inline void *edge_place(edge at) {
 }
 
 static inline edge ref_edge(const void *field) {
+    if ((uintptr_t)field % sizeof(rgc_ref)) __builtin_unreachable(); /* so that the kind is a constant */
     return (edge)field + EDGE_REF;
+}
+
+static inline edge value_edge(const void *field) {
+    if ((uintptr_t)field % sizeof(rgc_tagged)) __builtin_unreachable();
+    return (edge)field + EDGE_VALUE;
 }
 
 static inline uint64_t edge_load(edge at) {
@@ -79,8 +85,10 @@ typedef void edge_visitor(void *context, edge at);
 ALWAYS_INLINE void visit_fixed_fields(const type_entry *type, const char *object, edge_visitor *visit,
                                       void *context) {
     if (LIKELY(type->plain)) {
-        for (uint64_t mask = type->ref_mask; mask; mask &= mask - 1)
-            visit(context, ref_edge(object + sizeof(rgc_ref) * (size_t)__builtin_ctzll(mask)));
+        /* Bit by bit, so that a field's address waits for a predicted branch and not for the mask. */
+        const half_word *field = header_of(object);
+        for (uint64_t mask = type->ref_mask; field++, mask >>= 1;)
+            if (mask & 1) visit(context, ref_edge(field));
         return;
     }
     const type_details *details = type->details;
@@ -99,7 +107,7 @@ ALWAYS_INLINE void visit_elements(const type_entry *type, const char *object, si
     if (type->tail == RGC_TAIL_REFS)
         for (size_t i = from; i < to; i++) visit(context, ref_edge(tail + i * sizeof(rgc_ref)));
     else
-        for (size_t i = from; i < to; i++) visit(context, (edge)tail + i * sizeof(rgc_tagged) + EDGE_VALUE);
+        for (size_t i = from; i < to; i++) visit(context, value_edge(tail + i * sizeof(rgc_tagged)));
 }
 
 /* Weak fields included. */

@@ -115,21 +115,34 @@ static void plan(compaction *c) {
     skip_to(c, heap->start + space_bytes(heap));
 }
 
-ALWAYS_INLINE reference moved_to(const compaction *c, reference from) {
-    if (from < c->first_moved) return from;
+/* What gives an object's new place. Hot loops keep a copy in registers. */
+typedef struct {
+    const space *space;
+    const uint64_t *marks; /* like `offsets`, by reference / 64 */
+    const uint32_t *offsets;
+    reference first_moved;
+} moves;
+
+static moves planned_moves(const compaction *c) {
     const space *heap = &c->heap->space;
-    size_t index = from - reference_to(heap->start);
-    uint32_t offset = heap->offsets[index / 64];
-    return offset ? offset + (uint32_t)__builtin_popcountll(heap->marks[index / 64] &
-                                                            ((UINT64_C(1) << index % 64) - 1))
+    size_t first_block = reference_to(heap->start) / 64;
+    return (moves){heap, (uint64_t *)((uintptr_t)heap->marks - first_block * sizeof *heap->marks),
+                   (uint32_t *)((uintptr_t)heap->offsets - first_block * sizeof *heap->offsets),
+                   c->first_moved};
+}
+
+ALWAYS_INLINE reference moved_to(const moves *planned, reference from) {
+    uint32_t offset = from < planned->first_moved ? 0 : planned->offsets[from / 64];
+    return offset ? offset + (uint32_t)__builtin_popcountll(planned->marks[from / 64] &
+                                                            ((UINT64_C(1) << from % 64) - 1))
                   : from;
 }
 
 ALWAYS_INLINE void update_field(void *context, edge field) {
-    const compaction *c = context;
+    const moves *planned = context;
     uint64_t bits = edge_load(field);
-    reference from = edge_decode(&c->heap->space, field, bits);
-    if (from >= c->first_moved) edge_update(field, bits, moved_to(c, from));
+    reference from = edge_decode(planned->space, field, bits);
+    if (from >= planned->first_moved) edge_update(field, bits, moved_to(planned, from));
 }
 
 static void swap_root(edge root, uint64_t bits, uint64_t updated) {
@@ -140,11 +153,13 @@ static void swap_root(edge root, uint64_t bits, uint64_t updated) {
 static void update_roots(void *context, root_kind kind, const edge *edges, size_t count) {
     (void)kind;
     const compaction *c = context;
+    moves planned = planned_moves(c);
     for (size_t i = 0; i < count; i++) {
         uint64_t bits = edge_load(edges[i]);
         reference from = edge_decode(&c->heap->space, edges[i], bits);
         if (from >= c->first_moved)
-            swap_root(edges[i], bits, (bits ^ (uint64_t)(from ^ moved_to(c, from)) << 3) ^ UPDATED_ROOT);
+            swap_root(edges[i], bits,
+                      (bits ^ (uint64_t)(from ^ moved_to(&planned, from)) << 3) ^ UPDATED_ROOT);
     }
 }
 
@@ -167,12 +182,13 @@ static void visit_all_roots(compaction *c, root_visitor *visit) {
 /* Upwards, so that an anchor lands in a region that has had its turn. */
 static void move_anchors(compaction *c) {
     space *heap = &c->heap->space;
+    moves planned = planned_moves(c);
     for (region *each = heap->regions; each < heap->regions + heap->accessible; each++) {
         list_node anchors;
         list_init(&anchors);
         list_move_all(&anchors, &each->anchors);
         LIST_EACH(link, &anchors)
-            anchor_move(&c->heap->anchors, anchor_of(link), moved_to(c, anchor_of(link)->object));
+            anchor_move(&c->heap->anchors, anchor_of(link), moved_to(&planned, anchor_of(link)->object));
     }
 }
 
@@ -198,24 +214,28 @@ static void move_run(const space *heap, run *moving) {
     memmove(moving->to, moving->from, moving->bytes);
 }
 
-ALWAYS_INLINE void walk_region(compaction *c, run *moving, bool updates, bool moves) {
+ALWAYS_INLINE void walk_region(compaction *c, run *moving, bool updates, bool slides) {
     const space *heap = &c->heap->space;
-    char *end = region_end(heap, moving->source);
+    moves planned = planned_moves(c);
+    const char *previous = NULL;
     moving->bytes = 0;
-    for (char *at = moving->source->compact_from; at < end && (at = next_marked(heap, at, end)) < end;) {
-        __builtin_prefetch(at + 1024, 1);
-        const type_entry *type = type_of(&heap->types, at);
-        size_t bytes = object_bytes(type, at);
-        if (updates) visit_fields(type, at, update_field, c);
-        if (moves) {
-            char *to = object_at(&heap->lens, moved_to(c, reference_to(at)));
-            if (at != moving->from + moving->bytes || to != moving->to + moving->bytes) {
+    for (object_walk walk =
+             walk_objects(heap, moving->source->compact_from, region_end(heap, moving->source), true);
+         walk_next(&walk);) {
+        char *at = walk.object;
+        if (updates) visit_fields(walk.type, at, update_field, &planned);
+        if (!slides) continue;
+        /* Neighbours in one block always stay neighbours. */
+        bool follows = at == moving->from + moving->bytes;
+        if (!follows || ((uintptr_t)at ^ (uintptr_t)previous) >= BLOCK_BYTES) {
+            char *to = object_at(&heap->lens, moved_to(&planned, reference_to(at)));
+            if (!follows || to != moving->to + moving->bytes) {
                 move_run(heap, moving);
                 moving->from = at, moving->to = to, moving->bytes = 0;
             }
-            moving->bytes += bytes;
         }
-        at += bytes;
+        moving->bytes += walk.bytes;
+        previous = at;
     }
     move_run(heap, moving);
 }

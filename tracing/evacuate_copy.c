@@ -11,8 +11,8 @@
 #include "tracing/evacuator.h"
 #include "tracing/weak.h"
 
-/* A remembered slot is fetched twice this many entries early, and then its target. */
-enum { SLOTS_AHEAD = 8 };
+/* A remembered slot is fetched, then its target, then the first children of that, this many entries apart. */
+enum { SLOTS_AHEAD = 4, PREFETCHED_FIELDS = 0xff };
 
 /* Workers draw on the survivor space in pieces: larger ones touch its counter less, smaller ones waste less.
  */
@@ -102,10 +102,9 @@ static bool postpones_referent(evacuator *w, const char *object) {
            chain_append(&w->holders, &w->heap->packets, (uintptr_t)object);
 }
 
-static void scan_object(evacuator *w, const type_entry *type, const char *object,
-                                      reference original) {
+static void scan_object(evacuator *w, const type_entry *type, const char *object, reference original) {
     object_scan scan = {w, original, reference_to(object) != original};
-        if (LIKELY(type->plain)) {
+    if (LIKELY(type->plain)) {
         visit_fixed_fields(type, object, push_field, &scan);
         return;
     }
@@ -136,7 +135,8 @@ static inline reference forwarded_by(uint64_t first, reference original) {
     return first & HEADER_FORWARDED ? (reference)(first >> 32) : original;
 }
 
-/* Replaces the object's first word, which decides who evacuates it. Else `first` becomes the winner's word. */
+/* Replaces the object's first word, which decides who evacuates it. Else `first` becomes the winner's word.
+ */
 ALWAYS_INLINE bool swap_first_word(char *object, uint64_t *first, uint64_t claimed, bool shared) {
     if (!shared) {
         *(heap_word *)object = claimed;
@@ -144,7 +144,8 @@ ALWAYS_INLINE bool swap_first_word(char *object, uint64_t *first, uint64_t claim
     }
     racy_point();
     /* Release: pairs with the acquire in first_word, so that others see the flags of the copy's region. */
-    return __atomic_compare_exchange_n((heap_word *)object, first, claimed, false, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE);
+    return __atomic_compare_exchange_n((heap_word *)object, first, claimed, false, __ATOMIC_ACQ_REL,
+                                       __ATOMIC_ACQUIRE);
 }
 
 /* Loaded once, for both type and length: the forwarding word of another worker would overwrite the length. */
@@ -161,7 +162,8 @@ static inline uint64_t undo_entry(reference original, uint64_t first) {
 }
 
 ALWAYS_INLINE bool claim(evacuator *w, char *object, uint64_t *first, uint64_t claimed) {
-    if (w->undoable && !chain_append(&w->undo_objects, &w->heap->packets, undo_entry(reference_to(object), *first))) {
+    if (w->undoable &&
+        !chain_append(&w->undo_objects, &w->heap->packets, undo_entry(reference_to(object), *first))) {
         give_up(w);
         return false;
     }
@@ -257,7 +259,8 @@ static reference survivor_of(evacuator *w, reference original) {
     const type_entry *type = &view->types[first & RGC_FAST_TYPE_MASK];
     size_t bytes = size_with_length(type, first >> 32);
     bool stays_young = age_of(first) < w->tenuring_threshold;
-    size_t room = stays_young ? (size_t)(w->survivor_limit - w->survivor_top) : (size_t)(w->old->end - w->old->top);
+    size_t room =
+        stays_young ? (size_t)(w->survivor_limit - w->survivor_top) : (size_t)(w->old->end - w->old->top);
     if (UNLIKELY(bytes > room || bytes > MIN_REGION_BYTES / 2)) {
         destination to = make_room(w, object, bytes, stays_young);
         if (to == KEEP) return keep_in_place(w, object, first);
@@ -265,7 +268,8 @@ static reference survivor_of(evacuator *w, reference original) {
     }
     char **top = stays_young ? &w->survivor_top : &w->old->top, *copy = *top;
     uint64_t winner = first;
-    if (UNLIKELY(!claim(w, object, &winner, forwarding_word(first, copy)))) return forwarded_by(winner, original);
+    if (UNLIKELY(!claim(w, object, &winner, forwarding_word(first, copy))))
+        return forwarded_by(winner, original);
 
     *top = copy + bytes;
     w->copied_bytes[stays_young][age_of(first)] += bytes;
@@ -280,9 +284,9 @@ static reference survivor_of(evacuator *w, reference original) {
     return reference_to(copy);
 }
 
-/* The common case of survivor_of and scan_object, as a loop that makes no call and so stays in registers: short
- * plain objects that all go to one place, through fields that need no remembering. It leaves on the stack the
- * first entry that is anything else. */
+/* The common case of survivor_of and scan_object, as a loop that makes no call and so stays in registers:
+ * short plain objects that all go to one place, through fields that need no remembering. It leaves on the
+ * stack the first entry that is anything else. */
 ALWAYS_INLINE void copy_common_objects(evacuator *w, bool shared, bool stay_young) {
     const lens view = w->heap->space.lens;
     char **top = stay_young ? &w->survivor_top : &w->old->top, *copy = *top;
@@ -301,20 +305,22 @@ ALWAYS_INLINE void copy_common_objects(evacuator *w, bool shared, bool stay_youn
         char *object = object_at(&view, original);
         uint64_t first = first_word(object);
         const type_entry *type = &view.types[first & RGC_FAST_TYPE_MASK];
-        size_t bytes = type->short_bytes, age = first >> AGE_SHIFT & (UINT32_MAX >> AGE_SHIFT); /* flags make it huge */
-        bool goes_there = stay_young ? age < w->tenuring_threshold && flags_at(&view, reference_to(field)) == REGION_YOUNG
-                                     : age >= w->tenuring_threshold && age <= RGC_MAX_AGE;
+        size_t bytes = type->short_bytes,
+               age = first >> AGE_SHIFT & (UINT32_MAX >> AGE_SHIFT); /* flags make it huge */
+        bool goes_there =
+            stay_young ? age < w->tenuring_threshold && flags_at(&view, reference_to(field)) == REGION_YOUNG
+                       : age >= w->tenuring_threshold && age <= RGC_MAX_AGE;
         if (UNLIKELY(!goes_there || bytes - 1 >= (size_t)(end - copy))) break;
         __builtin_prefetch(copy + 4 * CACHE_LINE, 1);
-        if (UNLIKELY(!swap_first_word(object, &(uint64_t){first}, forwarding_word(first, copy), shared))) break;
+        if (UNLIKELY(!swap_first_word(object, &(uint64_t){first}, forwarding_word(first, copy), shared)))
+            break;
         *undo++ = undo_entry(original, first);
         w->copied_bytes[stay_young][age] += bytes;
         *field = reference_to(copy);
         *(heap_word *)copy = first + ((uint64_t)stay_young << AGE_SHIFT);
         copy_short(copy, object, bytes);
 
-        /* Bit by bit, so that a field's address waits for a predicted branch and not for the mask. The first
-         * child comes next, and lies right behind its parent. */
+        /* As visit_fixed_fields does. The first child comes next, and so lies right behind its parent. */
         field = NULL;
         half_word *child = header_of(copy);
         for (uint64_t mask = type->ref_mask; child++, mask >>= 1;) {
@@ -389,7 +395,8 @@ static void evacuate_from_top(evacuator *w) {
     const lens *view = &w->heap->space.lens;
     half_word *field = (half_word *)w->stack.top[-1];
     uint64_t first = first_word(object_at(view, *field));
-    bool may_be_common = !(first & HEADER_FORWARDED) && view->types[first & RGC_FAST_TYPE_MASK].short_bytes && !w->watching;
+    bool may_be_common =
+        !(first & HEADER_FORWARDED) && view->types[first & RGC_FAST_TYPE_MASK].short_bytes && !w->watching;
     if (may_be_common && copied_common_objects(w, age_of(first) < w->tenuring_threshold)) return;
     w->stack.top--;
     reference target = *field = survivor_of(w, *field);
@@ -424,15 +431,27 @@ ALWAYS_INLINE edge slot_of(const space *heap, uintptr_t entry, bool of_remset) {
     return flags_of(heap, (void *)slot) & REGION_FROM ? 0 : slot;
 }
 
+ALWAYS_INLINE void prefetch_children(const lens *view, reference parent) {
+    if (!(flags_at(view, parent) & REGION_FROM)) return;
+    const half_word *field = header_of(object_at(view, parent));
+    uint64_t mask = view->types[LOAD_RELAXED(field) & RGC_FAST_TYPE_MASK].ref_mask & PREFETCHED_FIELDS;
+    while (field++, mask >>= 1)
+        if (mask & 1 && LOAD_RELAXED(field)) __builtin_prefetch(object_at(view, LOAD_RELAXED(field)), 1);
+}
+
 void evacuate_slots(evacuator *w, const uintptr_t *entries, size_t count, bool of_remset) {
     const space *heap = &w->heap->space;
-    edge slots[2 * SLOTS_AHEAD] = {0};
+    edge slots[4 * SLOTS_AHEAD] = {0};
     w->slots_read += count;
-    for (size_t i = 0; i < count + COUNT_OF(slots); i++) {
-        edge due = slots[i % COUNT_OF(slots)], halfway = slots[(i + SLOTS_AHEAD) % COUNT_OF(slots)];
-        edge fresh = slots[i % COUNT_OF(slots)] = i < count ? slot_of(heap, entries[i], of_remset) : 0;
+    for (size_t i = 0; i < count + 3 * SLOTS_AHEAD; i++) {
+        edge fresh = slots[(i + 3 * SLOTS_AHEAD) % COUNT_OF(slots)] =
+            i < count ? slot_of(heap, entries[i], of_remset) : 0;
+        edge arrived = slots[(i + 2 * SLOTS_AHEAD) % COUNT_OF(slots)],
+             near = slots[(i + SLOTS_AHEAD) % COUNT_OF(slots)];
+        edge due = slots[i % COUNT_OF(slots)];
         if (fresh) __builtin_prefetch((void *)fresh, 1);
-        if (halfway) __builtin_prefetch(object_at(&heap->lens, edge_target(heap, halfway)), 1);
+        if (arrived) __builtin_prefetch(object_at(&heap->lens, edge_target(heap, arrived)), 1);
+        if (near) prefetch_children(&heap->lens, edge_target(heap, near));
         if (!due) continue;
         evacuate_old_field(w, due);
         if (!evacuator_drain(w)) return;

@@ -7,8 +7,9 @@
 /* Objects wait in a queue of this length while their cache lines arrive. */
 enum { PREFETCH_DEPTH = 16 };
 
-/* While one reference leads to more words than this in its block, whole blocks are fetched. */
-enum { CLUSTERED_WORDS = 8 };
+/* An object this near is likely to be in the cache already. While one reference leads to more words than the
+ * second number, whole blocks are fetched, and all of a block is near. */
+enum { NEAR_WORDS = 12, CLUSTERED_WORDS = 5 };
 
 /* Fewer make a slice end and a pause begin sooner; more read the clock less often. */
 enum { OBJECTS_PER_CHECK = 512 };
@@ -150,8 +151,10 @@ NEVER_INLINE static void wake_for_block(marker *m, reference block, uint64_t mar
 }
 
 /* The common case of mark_and_scan. Objects that lie together mostly refer to each other, so it follows the
- * references that stay inside the block, depth first, and sets all of their marks with one write. Returns how many. */
-ALWAYS_INLINE int mark_within_block(marker *m, const lens *view, uint64_t *word, reference first) {
+ * references that stay inside the block, depth first, and sets all of their marks with one write. Returns how
+ * many. */
+ALWAYS_INLINE int mark_within_block(marker *m, const lens *view, uint64_t *word, reference first,
+                                    reference near) {
     reference block = first & ~63U, inside[BLOCK_BYTES / sizeof(rgc_ref)], *top = inside;
     uint64_t before = LOAD_RELAXED(word), marked = before;
     for (reference next = first;; next = *--top) {
@@ -172,7 +175,7 @@ ALWAYS_INLINE int mark_within_block(marker *m, const lens *view, uint64_t *word,
             for (uint64_t mask = type->ref_mask; field++, mask >>= 1;) {
                 reference target = mask & 1 ? LOAD_RELAXED(field) : 0;
                 if (!target) continue;
-                if ((target ^ block) >= 64)
+                if ((target ^ block) >= 64 || target - first + near > 2 * near)
                     reach(m, view, target);
                 else if (descends)
                     *top++ = target;
@@ -189,7 +192,8 @@ ALWAYS_INLINE int mark_within_block(marker *m, const lens *view, uint64_t *word,
 }
 
 ALWAYS_INLINE void prefetch_block(uintptr_t address) {
-    for (size_t line = 0; line < BLOCK_BYTES; line += CACHE_LINE) __builtin_prefetch((char *)align_down(address, BLOCK_BYTES) + line);
+    for (size_t line = 0; line < BLOCK_BYTES; line += CACHE_LINE)
+        __builtin_prefetch((char *)align_down(address, BLOCK_BYTES) + line);
 }
 
 static bool may_go_on(marker *m) {
@@ -211,7 +215,10 @@ static bool drain(marker *m) {
             uintptr_t entry = *--m->stack.top;
             ahead[entered++ % PREFETCH_DEPTH] = entry;
             if (UNLIKELY(is_chunk_task(entry))) break;
-            if (is_clustered) prefetch_block(entry); else __builtin_prefetch((void *)entry);
+            if (is_clustered)
+                prefetch_block(entry);
+            else
+                __builtin_prefetch((void *)entry);
             __builtin_prefetch(&heap->marks[word_index(heap, (void *)entry) / 64], 1);
         }
         if (entered == left) return true;
@@ -220,7 +227,8 @@ static bool drain(marker *m) {
             scan_chunk(m, entry);
         } else {
             uint64_t *word = &heap->marks[word_index(heap, (char *)entry) / 64];
-            int words = mark_within_block(m, &view, word, reference_to((char *)entry));
+            int words = mark_within_block(m, &view, word, reference_to((char *)entry),
+                                          is_clustered ? 64 : NEAR_WORDS);
             recent_words += words - recent_words / 8;
             m->until_check -= words / 4;
         }

@@ -3,17 +3,23 @@
 #include "barriers/cards.h"
 #include "regions/marks.h"
 
-/* How far ahead of the walk memory is fetched. */
-enum { PREFETCH_BYTES = 1024 };
-
 typedef struct {
     remembered_sets *sets;
-    const char *start, *end;
+    char *start, *end;
 } region_scan;
 
 ALWAYS_INLINE void consider_if_inside(void *context, edge field) {
     const region_scan *scan = context;
     if (field >= (edge)scan->start && field < (edge)scan->end) remsets_consider(scan->sets, field);
+}
+
+/* Most references stay inside their region, and need no entry. */
+ALWAYS_INLINE void consider_if_leaving(void *context, edge field) {
+    const region_scan *scan = context;
+    const lens *view = &scan->sets->space->lens;
+    reference target = edge_target(scan->sets->space, field);
+    if ((target ^ reference_to(scan->start)) >> view->shift && flags_at(view, target) & REGION_CHOSEN)
+        remsets_add(scan->sets, field, target);
 }
 
 /* For an object that lies only partly in the region. */
@@ -32,20 +38,16 @@ static void scan_region(remembered_sets *sets, const region *unscanned) {
     const space *heap = sets->space;
     region_scan scan = {sets, region_start(heap, unscanned), region_end(heap, unscanned)};
     bool by_marks = region_flags(heap, unscanned) & REGION_SNAPSHOT;
-    const char *at = scan.start, *spanning = by_marks ? unscanned->marked_spanning : unscanned->large;
+    char *at = scan.start, *spanning = by_marks ? unscanned->marked_spanning : unscanned->large;
     if (spanning) {
         scan_part(&scan, spanning);
         at = spanning + size_of(heap, spanning);
     }
-    while (at < scan.end && (!by_marks || (at = next_marked(heap, at, scan.end)) < scan.end)) {
-        __builtin_prefetch(at + PREFETCH_BYTES);
-        const type_entry *type = type_of(&heap->types, at);
-        const char *next = at + object_bytes(type, at);
-        if (LIKELY(next <= scan.end))
-            visit_fields(type, at, remsets_consider, sets);
+    for (object_walk walk = walk_objects(heap, at, scan.end, by_marks); walk_next(&walk);) {
+        if (LIKELY(walk.object + walk.bytes <= scan.end))
+            visit_fields(walk.type, walk.object, consider_if_leaving, &scan);
         else
-            scan_part(&scan, at);
-        at = next;
+            scan_part(&scan, walk.object);
     }
 }
 
