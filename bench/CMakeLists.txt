@@ -13,10 +13,6 @@ if(NOT RGC_SANITIZE AND NOT CMAKE_CROSSCOMPILING)
     target_link_libraries(rgc_command PRIVATE ${RGC_JEMALLOC_LIBRARY})
 endif()
 
-if(NOT rgc_sources MATCHES "/regions/")
-    set_target_properties(rgc_command PROPERTIES EXCLUDE_FROM_ALL ON)
-endif()
-
 add_subdirectory(peers)
 if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/report/CMakeLists.txt)
     add_subdirectory(report)

@@ -27,6 +27,12 @@ void *lasting(size_t bytes) {
     return fresh->contents;
 }
 
+void *lasting_append(void *array, size_t count, size_t element_bytes) {
+    if (count & (count - 1)) return array; /* it is full only at powers of two */
+    void *larger = lasting((2 * count + 2) * element_bytes);
+    return count ? memcpy(larger, array, count * element_bytes) : larger;
+}
+
 char *text_format(const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
@@ -61,11 +67,7 @@ const char *text_number(double number) {
 }
 
 void text_list_add(text_list *list, const char *text) {
-    if ((list->count & (list->count - 1)) == 0) { /* full at every power of two */
-        const char **larger = lasting((2 * list->count + 2) * sizeof *larger);
-        if (list->count) memcpy(larger, list->at, list->count * sizeof *larger);
-        list->at = larger;
-    }
+    list->at = lasting_append(list->at, list->count, sizeof *list->at);
     list->at[list->count++] = text;
 }
 

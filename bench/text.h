@@ -14,6 +14,9 @@ enum { EXIT_WRONG_CALL = 2 };
 /* Zeroed memory that lives until the process ends. */
 void *lasting(size_t bytes);
 
+/* Makes room for one more element, and a zeroed one after it, in an array that only this call has grown. */
+void *lasting_append(void *array, size_t count, size_t element_bytes);
+
 PRINTF_LIKE(1) char *text_format(const char *format, ...);
 
 /* The two with the separator between them, or the one that is not empty. */
