@@ -37,7 +37,7 @@ install_missing() {
     # One broken source of the machine's fails the update, yet the others may have all that we need.
     "${as_root[@]}" apt-get update -qq >&2 || say "Going on with the package lists at hand."
     quietly "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
-        apt-get install -y --no-install-recommends -o DPkg::Lock::Timeout=300 "${missing[@]}"
+        apt-get install -y --no-install-recommends --no-remove -o DPkg::Lock::Timeout=300 "${missing[@]}"
 }
 
 # Runs a command, and shows its output only if it fails.
