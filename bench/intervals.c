@@ -31,6 +31,14 @@ static int by_thread_then_start(const void *first, const void *second) {
     return (a->start_ns > b->start_ns) - (a->start_ns < b->start_ns);
 }
 
+/* A curve asks about the same list for many windows. */
+static void sort_once(interval_list *list) {
+    size_t in_order = 1;
+    while (in_order < list->count && by_thread_then_start(&list->at[in_order - 1], &list->at[in_order]) <= 0)
+        in_order++;
+    if (in_order < list->count) qsort(list->at, list->count, sizeof *list->at, by_thread_then_start);
+}
+
 /* Intervals come in order of their starts. Those of `united` are apart, and within the run. */
 static void unite(interval_list *united, interval added, interval run) {
     added = (interval){most(added.start_ns, run.start_ns), least(added.end_ns, run.end_ns), 0};
@@ -59,7 +67,7 @@ static uint64_t most_lost_in_window(const interval_list *united, uint64_t window
 double minimum_utilisation(interval_list *lost, interval run, uint64_t window_ns) {
     window_ns = least(window_ns, run.end_ns - run.start_ns);
     if (!lost->count || !window_ns) return 1;
-    qsort(lost->at, lost->count, sizeof *lost->at, by_thread_then_start);
+    sort_once(lost);
     const interval *at = lost->at;
     size_t common = 0;
     while (common < lost->count && at[common].thread == 0) common++;

@@ -25,13 +25,16 @@ static int ascending(const void *first, const void *second) {
     return (a > b) - (a < b);
 }
 
-/* Nearest-rank percentiles. Sorts the times. */
-static json_t *distribution(uint64_t *times_ns, size_t count) {
+void sort_times(uint64_t *times_ns, size_t count) {
+    qsort(times_ns, count, sizeof *times_ns, ascending);
+}
+
+json_t *distribution(uint64_t *times_ns, size_t count) {
     static const struct {
         const char *name;
         size_t thousandths;
     } ranks[] = {{"p50", 500}, {"p90", 900}, {"p99", 990}, {"p999", 999}, {"max", 1000}};
-    qsort(times_ns, count, sizeof *times_ns, ascending);
+    sort_times(times_ns, count);
     uint64_t total_ns = 0;
     for (size_t i = 0; i < count; i++) total_ns += times_ns[i];
     json_t *json = json_pack("{sI so}", "count", (json_int_t)count, "total", json_ms(total_ns));

@@ -20,5 +20,10 @@ json_t *measure(crew_outcome *outcome, pause_notes *notes);
 
 json_t *json_ms(uint64_t ns);
 
+void sort_times(uint64_t *times_ns, size_t count);
+
+/* The count, the total and nearest-rank percentiles. Sorts the times. */
+json_t *distribution(uint64_t *times_ns, size_t count);
+
 /* One line, with no digits beyond those that were meant. */
 #define RESULT_JSON_FLAGS JSON_REAL_PRECISION(15)
