@@ -12,9 +12,9 @@
 #include "regions/large.h"
 #include "runtime/heap.h"
 
-/* Memory is zeroed this far ahead: further costs fewer calls, and less far keeps it in the first-level cache.
- */
-enum { ZEROED_AHEAD_BYTES = 8 << 10 };
+/* Memory is zeroed this far ahead. A long memset need not read the lines that it clears; a longer one than
+ * this would push them out of the cache again. */
+enum { ZEROED_AHEAD_BYTES = 64 << 10 };
 
 /* A buffer starts small and doubles, up to a share of eden that lets each thread refill this often. */
 enum { MIN_BUFFER_BYTES = 2 << 10, REFILLS_PER_EDEN = 8 };
