@@ -100,14 +100,14 @@ static void scan_holder(marker *m, const type_entry *type, const char *holder) {
         visit_fixed_fields(type, holder, reach_through, m);
 }
 
-NEVER_INLINE static void scan_unusual(marker *m, const type_entry *type, const char *object) {
+NEVER_INLINE static void scan_unusual(marker *m, const type_entry *type, const char *object, bool with_tail) {
     if (is_holder(rgc_type_of(object))) {
         scan_holder(m, type, object);
         return;
     }
     if (type->details->object) reach(m, &m->heap->space.lens, LOAD_RELAXED(type->details->object));
     visit_fixed_fields(type, object, reach_through, m);
-    size_t length = traced_length(type, object);
+    size_t length = with_tail ? traced_length(type, object) : 0;
     if (length > CHUNK_ELEMENTS)
         push(m, whole_array_task(reference_to(object), length));
     else
@@ -121,14 +121,14 @@ NEVER_INLINE static void scan_chunk(marker *m, uintptr_t task) {
     m->until_check -= CHUNK_ELEMENTS / 8;
 }
 
-static void scan(marker *m, const type_entry *type, const char *object) {
+static void scan(marker *m, const type_entry *type, const char *object, bool with_tail) {
     const lens *view = &m->heap->space.lens;
     reference self = reference_to(object);
     if (UNLIKELY(is_watched(view, self))) reach_ready_values(m, self);
     if (type->plain)
         visit_fixed_fields(type, object, reach_through, m);
     else
-        scan_unusual(m, type, object);
+        scan_unusual(m, type, object, with_tail);
 }
 
 /* Compaction plans by blocks, and needs to know where a block's last object ends. */
@@ -143,7 +143,7 @@ static void mark_and_scan(marker *m, char *object) {
     size_t bytes = object_bytes(type, object);
     mark_object(heap, object, bytes, m->shared);
     if (m->heap->marking.for_compaction) note_overhang(heap, object, bytes);
-    scan(m, type, object);
+    scan(m, type, object, true);
 }
 
 NEVER_INLINE static void wake_for_block(marker *m, reference block, uint64_t marked) {
@@ -308,6 +308,17 @@ static void mark_to_the_end(void *context, unsigned worker) {
     publish(&m);
 }
 
+/* It makes no chunk task, so only a newly marked object can flag a region again, and rescanning ends. */
+static void rescan(marker *m, const char *object) {
+    space *heap = &m->heap->space;
+    const type_entry *type = type_of(&heap->types, object);
+    if (m->heap->marking.for_compaction) note_overhang(heap, object, size_of(heap, object));
+    scan(m, type, object, false);
+    size_t length = traced_length(type, object);
+    for (size_t from = 0; drain(m) && from < length; from += CHUNK_ELEMENTS)
+        visit_elements(type, object, from, MIN(length, from + CHUNK_ELEMENTS), reach_through, m);
+}
+
 /* Scans every marked object of the regions in which a stack overflowed; that may overflow it again. */
 static bool rescan_overflowed(heap_parts *parts, rgc_thread *t) {
     space *heap = &parts->space;
@@ -320,11 +331,8 @@ static bool rescan_overflowed(heap_parts *parts, rgc_thread *t) {
         region_flags_remove(heap, next, REGION_OVERFLOWED);
         char *end = region_end(heap, next);
         for (char *at = marked_region_start(heap, next); at < end && (at = next_marked(heap, at, end)) < end;
-             at += size_of(heap, at)) {
-            if (parts->marking.for_compaction) note_overhang(heap, at, size_of(heap, at));
-            scan(&m, type_of(&heap->types, at), at);
-            drain(&m);
-        }
+             at += size_of(heap, at))
+            rescan(&m, at);
     }
     publish(&m);
     return found;
