@@ -25,7 +25,7 @@ set_target_properties(rgc_objects PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISI
 # Hidden symbols in an archive still clash with the host's. Joined into one object, they can be made local.
 set(joined ${PROJECT_BINARY_DIR}/rgc.o)
 add_custom_command(OUTPUT ${joined}
-    COMMAND ${CMAKE_LINKER} -r --force-group-allocation -o ${joined} $<TARGET_OBJECTS:rgc_objects>
+    COMMAND ${CMAKE_LINKER} -r -o ${joined} $<TARGET_OBJECTS:rgc_objects>
     COMMAND ${CMAKE_OBJCOPY} --localize-hidden ${joined}
     DEPENDS rgc_objects $<TARGET_OBJECTS:rgc_objects>
     COMMAND_EXPAND_LISTS VERBATIM)
