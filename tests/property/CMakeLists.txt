@@ -1,0 +1,5 @@
+add_executable(property_test audit.c features.c model.c property_test.c run.c scenario.c steps.c)
+target_link_libraries(property_test PRIVATE rgc_test_support)
+set_target_properties(property_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+add_test(NAME property_test COMMAND property_test)
+set_tests_properties(property_test PROPERTIES TIMEOUT ${rgc_test_timeout} LABELS unit)

@@ -1,0 +1,139 @@
+/* The shadow model: for every object that the test makes, a record outside the heap of what it must hold.
+ *
+ * A field and its shadow change together under the shadow's lock, and no lock is held across a safepoint.
+ * Shadows last until the end of the run, so the model itself never dangles. */
+#pragma once
+
+#include "base/threads.h"
+#include "tests/property/scenario.h"
+
+enum { MAX_FIXED_WORDS = 96 };
+
+/* The offsets of a fixed part's references, values and raw words. The first raw word is the shadow's id. */
+typedef struct {
+    rgc_type type;
+    size_t fixed_bytes;
+    rgc_tail tail;
+    size_t ref_count, value_count, raw_count;
+    size_t refs[MAX_FIXED_WORDS], values[MAX_FIXED_WORDS], raws[MAX_FIXED_WORDS];
+} shape;
+
+typedef struct shadow {
+    spin_lock lock;
+    const shape *shape;
+    rgc_type type;
+    uint32_t id, length;
+    uint32_t decoy; /* raw words hold it: a reference that was good once, and that nothing may update */
+
+    /* Under the lock. See features.c. */
+    bool is_string;
+    bool found_dead; /* a weak field, a queue or a finaliser has said so */
+    bool has_finalizer, finalized;
+    bool has_queue, dequeued, cleared;
+    rgc_strength strength;
+    uint64_t hash;
+    const void *monitor_owner;
+    struct shadow *referent, *value; /* of a reference or an ephemeron */
+    struct shadow *keeper;           /* an instance's type object, or a type object's loader */
+    struct shadow *types, *sibling;  /* a loader's type objects */
+    const shape *defined_shape;      /* of a type object */
+    rgc_type defined_type;
+    struct shadow *next_queued; /* among the references that have the queue, by their hash */
+
+    unsigned audit; /* the last that reached it */
+    void *audited_at;
+
+    /* Tagged values that refer to shadows where the fields refer to objects. */
+    rgc_value fields[];
+} shadow;
+
+/* An object and its shadow, or two NULLs. */
+typedef struct {
+    void *object;
+    shadow *shadow;
+} pair;
+
+typedef enum { BY_GLOBAL, BY_RANGE, BY_PARKED_RANGE, BY_HANDLE, BY_PIN, HOLD_COUNT } hold;
+
+/* A root that all threads share. */
+typedef struct {
+    spin_lock lock;
+    hold hold;
+    pair held; /* the object is kept here only by a global or a pin */
+    rgc_value value;
+    rgc_range range;
+    rgc_handle *handle;
+} shared_root;
+
+enum { SHAPE_COUNT = 16, ROOT_COUNT = 60, BOARD_LENGTH = 8, STRING_COUNT = 64, QUEUED_BUCKETS = 1024 };
+
+typedef struct {
+    scenario plan;
+    rgc_heap *heap;
+    shape shapes[SHAPE_COUNT];
+    shadow **shadows; /* by id */
+    _Atomic uint32_t shadow_count;
+    _Atomic size_t refusals;
+    unsigned audits;
+
+    pair table;      /* a global array, whose elements are the long-lived part of the graph */
+    rgc_refs *board; /* a global array without a shadow, for stores that race */
+    rgc_queue *queue;
+    shared_root roots[ROOT_COUNT];
+    shadow *strings[STRING_COUNT];
+    spin_lock queued_lock;
+    shadow *queued[QUEUED_BUCKETS];
+} model;
+
+enum { LOCAL_COUNT = 12 };
+
+/* One thread of the test. The locals' objects are roots. */
+typedef struct {
+    model *model;
+    rgc_thread *t;
+    dice dice;
+    pair locals[LOCAL_COUNT];
+} actor;
+
+/* Any thread: ends the process with the message. */
+_Noreturn void violated(const char *format, ...) __attribute__((format(printf, 1, 2)));
+#define REQUIRE(condition, ...) ((condition) ? (void)0 : violated(__VA_ARGS__))
+
+rgc_shape describe_shape(const shape *form);
+
+shadow *shadow_new(model *m, const shape *form, size_t length);
+size_t shadow_bytes(const shadow *of);
+size_t field_count(const shadow *of);
+
+/* Gives a new object, which must be zeroed, its shadow and its raw contents. */
+pair adopt(model *m, void *object, const shape *form, size_t length);
+void fill_raw(pair fresh);
+
+/* Both check that the object is the one that the shadow stands for. The second reads every raw byte. */
+pair recognize(void *object, shadow *expected);
+void check_raw(pair checked);
+
+/* As recognize, for an object that the program can reach, and so must not have been reported dead. */
+pair recognize_live(const model *m, void *object, shadow *expected);
+
+/* For an object with an id, from a field that has no shadow. */
+pair identify(const model *m, void *object);
+
+rgc_value box(const model *m, const void *address);
+void *unbox(const model *m, rgc_value value);
+
+typedef enum { BY_STORE, BY_INIT, BY_CAS } store_kind;
+
+/* Each checks what the field held. A value field may get an immediate instead of NULL. */
+pair field_load(actor *a, pair from, size_t index);
+void field_store(actor *a, pair to, size_t index, pair stored, store_kind kind);
+
+/* Between tails of the same kind. */
+void tail_copy(actor *a, pair to, size_t to_index, pair from, size_t from_index, size_t count);
+
+pair root_load(actor *a, shared_root *root);
+void root_store(actor *a, shared_root *root, pair stored);
+
+static inline pair *any_local(actor *a) {
+    return &a->locals[below(&a->dice, LOCAL_COUNT)];
+}

@@ -1,0 +1,15 @@
+/* One run of the property test: rounds of random steps on several threads, each followed by an audit. */
+#pragma once
+
+#include "tests/property/scenario.h"
+
+/* What runs have really exercised. */
+typedef struct {
+    uint64_t pauses[RGC_PAUSE_OTHER + 1];
+    uint64_t promoted_in_place, undone, failed_evacuations, shared_pauses;
+    uint64_t references_cleared, types_unloaded, refusals, objects;
+    uint64_t strikes[INJECT_COUNT];
+} coverage;
+
+/* Returns only if the heap agreed with the model throughout. Adds to `seen`. */
+void run_scenario(const scenario *plan, coverage *seen);

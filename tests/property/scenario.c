@@ -1,0 +1,84 @@
+#include "tests/property/scenario.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/config.h"
+
+__attribute__((format(printf, 2, 3))) static void add(scenario *plan, const char *format, ...) {
+    size_t used = strlen(plan->options);
+    if (used) plan->options[used++] = ' ';
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(plan->options + used, sizeof plan->options - used, format, arguments);
+    va_end(arguments);
+}
+
+static void choose_generations(scenario *plan, dice *d, bool is_g1) {
+    size_t young_bytes = plan->heap_bytes / PICK(d, 3, 8, 32);
+    if (one_in(d, 4))
+        add(plan, "young=%zu", MAX(young_bytes, 3 * plan->region_bytes));
+    else if (one_in(d, 4))
+        add(plan, "new-ratio=%zu", PICK(d, 1, 3, 12));
+    if (one_in(d, 3)) add(plan, "survivor-ratio=%zu", PICK(d, 1, 2, 30));
+    if (one_in(d, 3)) add(plan, "max-tenuring-threshold=%zu", PICK(d, 0, 1, 3, 15));
+    if (!is_g1 && one_in(d, 6)) add(plan, "handle-promotion-failure=off");
+    if (!is_g1 && one_in(d, 6)) add(plan, "scavenge-before-full=on");
+}
+
+static void choose_collector(scenario *plan, dice *d, collector_kind collector) {
+    bool is_g1 = collector == COLLECTOR_G1;
+    add(plan, "collector=%s", (const char *[]){"g1", "serial", "parallel", "cms"}[collector]);
+    if (collector != COLLECTOR_SERIAL) add(plan, "workers=%zu", PICK(d, 1, 2, 2, 3, 7));
+    if (is_g1) add(plan, "pause-goal=%zuus", PICK(d, 20, 100, 500, 2000, 50000));
+    if (!is_g1 || one_in(d, 4)) choose_generations(plan, d, is_g1);
+    if (!is_g1 && collector != COLLECTOR_CMS) return;
+    if (one_in(d, 8))
+        add(plan, "concurrent=off");
+    else
+        add(plan, "concurrent-workers=%zu", PICK(d, 0, 1, 1, 3));
+    if (one_in(d, 2)) add(plan, "initiating-%s-percent=%zu", is_g1 ? "heap" : "old", PICK(d, 0, 10, 40));
+}
+
+static void choose_allocation(scenario *plan, dice *d) {
+    if (one_in(d, 4)) add(plan, "pretenure=%zu", PICK(d, 24, 100, 1000, 30000));
+    bool has_tlab = !one_in(d, 10);
+    if (!has_tlab) add(plan, "tlab=off");
+    if (has_tlab && one_in(d, 8)) add(plan, "tlab-size=%zu", PICK(d, 64, 1000, 32 * KIB));
+    if (has_tlab && one_in(d, 8)) add(plan, "resize-tlab=off");
+    if (one_in(d, 3)) add(plan, "min-heap=%zu", PICK(d, 0, plan->heap_bytes));
+}
+
+static void choose_faults(scenario *plan, dice *d) {
+    const size_t periods[INJECT_COUNT] = {[INJECT_EVACUATION_FAILURE] = PICK(d, 2, 20, 200),
+                                          [INJECT_DEADLINE] = PICK(d, 3, 20, 100),
+                                          [INJECT_STACK_OVERFLOW] = PICK(d, 1, 2, 10),
+                                          [INJECT_METADATA_FAILURE] = PICK(d, 10, 100, 1000),
+                                          [INJECT_COMMIT_FAILURE] = PICK(d, 2, 10),
+                                          [INJECT_THREAD_FAILURE] = PICK(d, 1, 2),
+                                          [INJECT_DELAY] = PICK(d, 300, 3000)};
+    for (size_t i = 0; i < INJECT_COUNT; i++) plan->fault_periods[i] = one_in(d, 4) ? periods[i] : 0;
+}
+
+scenario scenario_of(uint64_t seed) {
+    static const rgc_tagging taggings[] = {
+        {7, 0, ~UINT64_C(7)}, {3, 1, ~UINT64_C(7)}, {0xffff000000000000, 0xfffc000000000000, 0xfffffffffff8}};
+    dice *d = &(dice){mix64(seed)};
+    scenario plan = {.heap_bytes = PICK(d, 1, 1, 2, 3, 5, 12) * MIB};
+    plan.region_bytes = PICK(d, 32, 32, 64, 128) * KIB;
+    plan.live_budget_bytes = plan.heap_bytes * PICK(d, 5, 20, 20, 40, 40, 70, 100) / 100;
+    plan.tagging = taggings[below(d, COUNT_OF(taggings))];
+    plan.threads = PICK(d, 1, 2, 2, 3, MAX_THREADS);
+    plan.rounds = 8;
+    plan.steps_per_round = 3000;
+    plan.resurrects = one_in(d, 3);
+    add(&plan, "heap=%zum region=%zuk", plan.heap_bytes / MIB, plan.region_bytes / KIB);
+    choose_collector(&plan, d, seed % COLLECTOR_COUNT);
+    choose_allocation(&plan, d);
+    if (one_in(d, 4)) add(&plan, "verify=on"), plan.steps_per_round /= 2;
+    if (one_in(d, 8)) add(&plan, "stress=%zu", PICK(d, 20, 100, 1000)), plan.steps_per_round /= 4;
+    choose_faults(&plan, d);
+    plan.rest = *d;
+    return plan;
+}

@@ -1,0 +1,33 @@
+/* What a thread does to the graph, a random step at a time. Any step may find an allocation refused. */
+#pragma once
+
+#include "tests/property/model.h"
+
+typedef struct {
+    void (*take)(actor *a);
+    unsigned weight; /* the usual one; each run scales it, or leaves the step out */
+} step;
+
+/* Each list ends with an empty step. */
+extern const step graph_steps[], feature_steps[];
+
+/* No step makes more shadows than this. */
+enum { MAX_SHADOWS_PER_STEP = 1600 };
+
+/* An object of the shape, as an instance of `type`, with some fields set from the locals. */
+pair make_object(actor *a, const shape *form, rgc_type type, shadow *type_object);
+
+/* Puts a new object, or the NULL of a refusal, into a local, and sometimes into the table. */
+void keep(actor *a, pair fresh);
+
+/* features.c */
+
+void make_strings(model *m);
+
+/* The referent, or NULLs once it has gone. An ephemeron also gives its value. */
+pair read_holder(actor *a, pair holder, pair *value);
+
+void check_hash(actor *a, pair hashed);
+
+/* Runs the due finalisers and empties the queue. Returns how many there were of both. */
+size_t attend_to_the_dead(actor *a);
