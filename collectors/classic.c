@@ -8,6 +8,10 @@ enum { LOG_SHARE = 32, LEAST_LOGGED_SLOTS = 1 << 17 };
 /* How much of a new sample enters the average promotion. */
 #define PROMOTION_WEIGHT 0.25
 
+/* The young share of the room while the program fills the heap. Each full collection leaves about that much
+ * for the next, so a larger divisor means fewer of them, but more young ones. */
+enum { FILLING_YOUNG_DIVISOR = 8 };
+
 /* Copying less than this is quicker on one thread. */
 #define BYTES_PER_WORKER (64 * KIB)
 
@@ -32,7 +36,9 @@ void classic_resize(collector *gc, const room_request *waiting) {
     gc->capacity_bytes = MIN(classic_capacity(config, needed), space_bytes(&heap->space));
     size_t young_bytes = young_generation_bytes(config, gc->capacity_bytes);
     /* Old space takes over young regions, and keeps room for all that the rest could promote. */
-    if (!config->young_bytes) young_bytes = MIN(young_bytes, minus_or_zero(gc->capacity_bytes, needed) / 2);
+    if (!config->young_bytes)
+        young_bytes = MIN(young_bytes, minus_or_zero(gc->capacity_bytes, needed) /
+                                           (gc->is_filling ? FILLING_YOUNG_DIVISOR : 2));
     classic_set_sizes(gc, split_young(config, young_bytes));
 
     /* With a fixed young size, what old space cannot hold counts against eden, and never takes the

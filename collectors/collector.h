@@ -16,6 +16,13 @@ typedef struct {
     bool born_old;
 } room_request;
 
+/* The allocations for which no collection could make room. */
+typedef struct {
+    uint64_t count;
+    size_t least_bytes; /* of the requests for which the last one holds too */
+    size_t live_bytes;  /* at the last one; 0 once the program has dropped something */
+} refusal_record;
+
 /* One stop of the world, as its leader sees it. See stop.h. */
 typedef struct {
     collector *gc;
@@ -62,7 +69,7 @@ typedef struct {
     sweep sweep;
     uint64_t id, start_ns, stage_start_ns;
     _Atomic uint64_t started, ended; /* counts; an aborted cycle ends too */
-    bool thorough;            /* this one should free all that it can */
+    bool thorough;                   /* this one should free all that it can */
 
     cycle_model model;
     size_t finish_line, first_runway_bytes, runway_bytes;
@@ -116,8 +123,10 @@ struct collector {
     uint64_t next_id;
     uint64_t young_end_ns, full_end_ns; /* of the last such collections */
     uint64_t allocated_at_young;
-    size_t born_old_bytes;                       /* atomic: since the last young collection */
-    unsigned futile_fulls;                       /* in a row, that left next to no room */
+    size_t born_old_bytes; /* atomic: since the last young collection */
+    unsigned futile_fulls; /* in a row, that left next to no room */
+    bool is_filling; /* the last full collection found most of the heap live, and hardly any old garbage */
+    refusal_record refusals;
     size_t external_bytes;                       /* atomic; see rgc_external_adjust */
     size_t external_at_young, external_at_major; /* atomic: the least since the last such collection */
     size_t types_unloaded;                       /* atomic */

@@ -4,11 +4,30 @@
 #include "collectors/stop.h"
 #include "tracing/compact.h"
 
-/* A full collection that leaves less than this share of the heap free was hardly worth its time. */
+/* A collection that leaves less than this share of the heap free was hardly worth its time. */
 enum { FUTILE_DIVISOR = 32 };
+
+/* While less than this share of old space has died, the program is taken to be filling the heap. */
+enum { FILLING_DIVISOR = 16 };
 
 /* Below it, waking workers takes longer than they save. */
 #define BYTES_PER_WORKER (1 * MIB)
+
+bool heap_is_nearly_all_live(const collector *gc) {
+    size_t limit_bytes = space_bytes(&gc->heap.space);
+    return LOAD_RELAXED(&gc->counts.live_bytes) > limit_bytes - limit_bytes / FUTILE_DIVISOR;
+}
+
+static void judge_outcome(const stop *s, size_t old_bytes_before) {
+    collector *gc = s->gc;
+    size_t live_bytes = gc->counts.live_bytes;
+    bool has_dropped_data = live_bytes < gc->refusals.live_bytes;
+    if (has_dropped_data) gc->refusals.live_bytes = 0;
+    gc->futile_fulls =
+        heap_is_nearly_all_live(gc) && !has_dropped_data ? gc->futile_fulls + (s->request.bytes != 0) : 0;
+    gc->is_filling = s->request.bytes && live_bytes > space_bytes(&gc->heap.space) / 2 &&
+                     live_bytes > old_bytes_before - old_bytes_before / FILLING_DIVISOR;
+}
 
 void collect_full(stop *s, rgc_cause cause, bool clears_all_soft) {
     collector *gc = s->gc;
@@ -16,7 +35,8 @@ void collect_full(stop *s, rgc_cause cause, bool clears_all_soft) {
     cycle_abort(s);
     collection_begin(s, RGC_PAUSE_FULL, cause);
     collection_report_regions(s, NULL);
-    size_t used_bytes = space_bytes(&heap->space) - space_free_bytes(&heap->space);
+    size_t used_bytes = space_bytes(&heap->space) - space_free_bytes(&heap->space),
+           old_bytes = heap->space.old_bytes;
     s->event.workers = heap->config.parallel_full
                            ? (unsigned)CLAMP(used_bytes / BYTES_PER_WORKER, 1, heap->config.workers)
                            : 1;
@@ -26,8 +46,7 @@ void collect_full(stop *s, rgc_cause cause, bool clears_all_soft) {
 
     STORE_RELAXED(&gc->counts.live_bytes, live_bytes);
     STORE_RELAXED(&gc->external_at_major, LOAD_RELAXED(&gc->external_bytes));
-    bool futile = space_bytes(&heap->space) - live_bytes < space_bytes(&heap->space) / FUTILE_DIVISOR;
-    gc->futile_fulls = futile ? gc->futile_fulls + (s->request.bytes != 0) : 0;
+    judge_outcome(s, old_bytes);
     gc->history.full_share =
         (double)(s->clock.since_ns - s->event.start_ns) / (double)(s->clock.since_ns - gc->full_end_ns + 1);
     gc->young_end_ns = gc->full_end_ns = s->clock.since_ns;

@@ -10,3 +10,6 @@ void collect_full(stop *s, rgc_cause cause, bool clears_all_soft);
 static inline bool soft_referents_remain(const collector *gc) {
     return gc->heap.marking.oldest_soft != UINT64_MAX;
 }
+
+/* As of the last marking: whether collecting can gain next to nothing, unless the program drops data. */
+bool heap_is_nearly_all_live(const collector *gc);

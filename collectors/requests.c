@@ -7,7 +7,7 @@
 #include "regions/large.h"
 
 /* After this many full collections that each left next to no room, a refusal beats going on. */
-enum { MAX_FUTILE_FULLS = 4 };
+enum { MAX_FUTILE_FULLS = 2 };
 
 /* External memory brings on a young collection when it has grown by the first, and a major one when it has
  * grown by the second and by half. */
@@ -38,6 +38,48 @@ static bool has_room(const stop *s) {
     return s->compacted && (born_old || gc->eden_is_gone) && holes_bytes(&heap->holes, bytes) > 0;
 }
 
+/* Regions that another thread has reserved for a large object stay in place through a compaction, and may
+ * divide the room. So they are taken back for one, and given out again after it. */
+static void compact_with_reservations(stop *s) {
+    heap_parts *heap = &s->gc->heap;
+    bool any = false;
+    LIST_EACH(link, &heap->world.threads) {
+        rgc_thread *t = thread_of(link);
+        if (!t->reserved) continue;
+        for (unsigned steps = 0; t->reservation == BEING_ZEROED;) spin_step(&steps);
+        t->reservation = NOT_ZEROED;
+        large_cancel(&heap->space, t->reserved, t->reserved_bytes);
+        any = true;
+    }
+    if (!any) return;
+    collect_full(s, RGC_CAUSE_HEAP_FULL, false);
+    space_open_all(&heap->space);
+    LIST_EACH(link, &heap->world.threads) {
+        rgc_thread *t = thread_of(link);
+        if (t->reserved) t->reserved = large_reserve(&heap->space, t->reserved_bytes, 0);
+    }
+}
+
+static bool compaction_made_room(stop *s) {
+    const space *heap = &s->gc->heap.space;
+    if (s->gc->futile_fulls >= MAX_FUTILE_FULLS) return false;
+    if (has_room(s)) return true;
+    if (!is_large(heap, s->request.bytes) || s->request.bytes > space_free_bytes(heap)) return false;
+    compact_with_reservations(s);
+    return has_room(s);
+}
+
+bool collector_refuse(const collector *gc, size_t bytes) {
+    size_t live_bytes = LOAD_RELAXED(&gc->counts.live_bytes), limit_bytes = space_bytes(&gc->heap.space);
+    bool would_fit = live_bytes + bytes + limit_bytes / 16 < limit_bytes;
+    const char *obstacle = !would_fit ? ""
+                           : gc->heap.config.young_bytes
+                               ? ", and the young generation's size is fixed"
+                               : ", and pins divide the rest, or the system has no memory";
+    return fail("out of memory: no room for %zu bytes; %zu of the heap's %zu bytes are live%s", bytes,
+                live_bytes, limit_bytes, obstacle);
+}
+
 /* Soft referents go by age at the second compaction, which knows how full the heap is, and all at the third.
  */
 static bool compact_for_room(stop *s) {
@@ -47,20 +89,14 @@ static bool compact_for_room(stop *s) {
                           : RGC_CAUSE_HEAP_FULL;
     if (!s->compacted) collect_full(s, cause, false);
     for (int round = 0;; round++) {
-        if (gc->futile_fulls < MAX_FUTILE_FULLS && has_room(s)) return true;
+        if (compaction_made_room(s)) return true;
         if (round == 2 || !soft_referents_remain(gc)) break;
         collect_full(s, RGC_CAUSE_HEAP_FULL, round == 1);
     }
-    gc->futile_fulls = 0;
-    size_t live_bytes = gc->counts.live_bytes, limit_bytes = space_bytes(&gc->heap.space),
-           bytes = s->request.bytes;
-    bool would_fit = live_bytes + bytes + limit_bytes / 16 < limit_bytes;
-    const char *obstacle = !would_fit ? ""
-                           : gc->heap.config.young_bytes
-                               ? ", and the young generation's size is fixed"
-                               : ", and pins divide the rest, or the system has no memory";
-    return fail("out of memory: no room for %zu bytes; %zu of the heap's %zu bytes are live%s", bytes,
-                live_bytes, limit_bytes, obstacle);
+    size_t bytes = s->request.bytes;
+    bool holds_for_all = gc->futile_fulls >= MAX_FUTILE_FULLS && !is_large(&gc->heap.space, bytes);
+    gc->refusals = (refusal_record){gc->refusals.count + 1, holds_for_all ? 0 : bytes, gc->counts.live_bytes};
+    return collector_refuse(gc, bytes);
 }
 
 static bool try_young(collector *gc, rgc_thread *t, rgc_cause cause, unsigned needs, uint64_t deadline_ns) {
@@ -120,7 +156,7 @@ bool collector_make_room(collector *gc, rgc_thread *t, room_request request) {
     s.request = request;
     gc->recipe->collect_young(
         &s, is_large(&gc->heap.space, request.bytes) ? RGC_CAUSE_LARGE_ALLOCATION : RGC_CAUSE_ALLOCATION, 0);
-    bool may_stall = gc->recipe->evacuates_old && !gc->eden_is_gone;
+    bool may_stall = gc->recipe->evacuates_old && !gc->eden_is_gone && !heap_is_nearly_all_live(gc);
     bool found = !s.compacted && has_room(&s);
     if (!found && !may_stall) found = compact_for_room(&s);
     stop_end(&s);
@@ -163,8 +199,7 @@ void collector_run_cycle(collector *gc, rgc_thread *t, rgc_cause cause, bool tho
         }
         unsigned needs = MUST_TRACE | MUST_START_MARKING | (thorough ? MUST_BE_THOROUGH : 0);
         uint64_t deadline_ns = deadline_after(patience_ns);
-        if (!try_young(gc, t, cause, needs, deadline_ns) && now_ns() >= deadline_ns)
-            return;
+        if (!try_young(gc, t, cause, needs, deadline_ns) && now_ns() >= deadline_ns) return;
     }
     while (thorough && gc->candidates.any_chosen && !gc->background.closing)
         reclaim_step(gc, t, started, cause, &idle_steps);

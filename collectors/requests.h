@@ -7,6 +7,9 @@
  * comes back reserved, in `t->reserved`, if a pause made its room. */
 bool collector_make_room(collector *gc, rgc_thread *t, room_request request);
 
+/* Sets the error of an allocation that cannot be served, and returns false. */
+bool collector_refuse(const collector *gc, size_t bytes);
+
 /* Each returns when a collection that began after the call has ended. */
 void collector_run_young(collector *gc, rgc_thread *t, rgc_cause cause, unsigned needs);
 void collector_run_full(collector *gc, rgc_thread *t, rgc_cause cause);

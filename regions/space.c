@@ -151,6 +151,10 @@ region *space_take_run(space *heap, size_t count) {
     return &heap->regions[first];
 }
 
+void space_open_all(space *heap) {
+    make_accessible(heap, heap->region_count);
+}
+
 void space_release(space *heap, region *released) {
     size_t index = index_of(heap, released);
     if (region_flags(heap, released) & REGION_OLD) {

@@ -95,6 +95,10 @@ void space_destroy(space *heap);
 region *space_take_region(space *heap);
 region *space_take_run(space *heap, size_t count);
 
+/* Likewise. Lets runs come from the very top, so that they never divide the free space of a compacted heap.
+ */
+void space_open_all(space *heap);
+
 /* Takes a given free region below `accessible`. */
 void space_take_this(space *heap, region *taken);
 void space_release(space *heap, region *released);

@@ -136,13 +136,18 @@ static void *allocate_large(rgc_thread *t, rgc_type type, const type_entry *entr
         t->reserved = large_reserve(&heap->space, bytes, heap->young.reserve_regions);
         t->reserved_bytes = bytes;
     }
-    char *object = t->reserved;
-    if (!object) return NULL;
-    background_notice(gc);
-    thread_enter_safe(t);
-    large_zero(&heap->space, object, bytes);
-    write_header(object, type, entry, length);
-    thread_leave_safe(t);
+    char *object;
+    do {
+        object = t->reserved;
+        if (!object) return NULL;
+        background_notice(gc);
+        t->reservation = BEING_ZEROED;
+        thread_enter_safe(t);
+        large_zero(&heap->space, object, bytes);
+        write_header(object, type, entry, length);
+        t->reservation = ZEROED;
+        thread_leave_safe(t);
+    } while (t->reservation != ZEROED);
     t->reserved = NULL;
     bool born_old = bytes > gc->born_old_above;
     large_publish(&heap->young, object, bytes, born_old);
@@ -200,8 +205,12 @@ void *rgc_slow_new(rgc_thread *t, rgc_type type, size_t length) {
     size_t bytes = checked_size(&gc->heap.space, entry, length);
     if (UNLIKELY(!bytes)) return NULL;
     if (UNLIKELY(gc->heap.config.stress)) collect_for_stress(t);
-    for (;;) {
+    for (uint64_t refusals = gc->refusals.count;;) {
         if (LOAD_RELAXED(&t->fast.limit) == 0) serve_poll(t);
+        /* Another thread's refusal during this call is ours too, or each would wait for a compaction of its
+         * own. */
+        if (UNLIKELY(gc->refusals.count != refusals) && bytes >= gc->refusals.least_bytes && !t->reserved)
+            return collector_refuse(gc, bytes), NULL;
         void *object = try_allocate(t, type, entry, length, bytes);
         if (LIKELY(object)) return object;
         if (!collector_make_room(gc, t, (room_request){bytes, bytes > gc->born_old_above})) return NULL;

@@ -50,6 +50,11 @@ struct rgc_thread {
     size_t mapped_bytes; /* of this record and the stack of roots after it */
     char *reserved;      /* the large object that it is about to make */
     size_t reserved_bytes;
+    _Atomic enum {
+        NOT_ZEROED,
+        BEING_ZEROED,
+        ZEROED
+    } reservation; /* a compaction may take it back, once zeroed */
 
     /* The runtime's. */
     unsigned *outer_safe_depths; /* one for each nested attach */
