@@ -6,6 +6,14 @@ add_executable(rgc_command ${sources})
 set_target_properties(rgc_command PROPERTIES OUTPUT_NAME rgc)
 target_link_libraries(rgc_command PRIVATE rgc_workloads rgc_static ${RGC_JANSSON_LIBRARY} m)
 
+# Results record the commit. Its header is also made now, for tools that read the sources before a build.
+set(write_commit ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR} -DOUT=${CMAKE_CURRENT_BINARY_DIR}/generated/commit.h
+                 -P ${CMAKE_CURRENT_SOURCE_DIR}/commit.cmake)
+execute_process(COMMAND ${write_commit})
+add_custom_target(rgc_commit BYPRODUCTS generated/commit.h COMMAND ${write_commit} VERBATIM)
+add_dependencies(rgc_command rgc_commit)
+target_include_directories(rgc_command PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
+
 # A sanitizer brings its own malloc.
 if(NOT RGC_SANITIZE AND NOT CMAKE_CROSSCOMPILING)
     find_library(RGC_JEMALLOC_LIBRARY jemalloc REQUIRED)

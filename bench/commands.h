@@ -2,4 +2,6 @@
 #pragma once
 
 int run_command(int argc, char **argv);
+int compare_command(int argc, char **argv);
+int sweep_command(int argc, char **argv);
 int list_command(int argc, char **argv);

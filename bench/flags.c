@@ -120,10 +120,8 @@ static output_format format_named(const char *name) {
 }
 
 static void add_pieces(text_list *list, const char *flag, const char *text) {
-    text_list pieces = text_split(text, ",");
-    if (!pieces.count) wrong_call("%s is empty", flag);
-    for (size_t i = 0; i < pieces.count; i++)
-        if (!text_list_has(list, pieces.at[i])) text_list_add(list, pieces.at[i]);
+    text_list_add_distinct(list, text);
+    if (!list->count) wrong_call("%s is empty", flag);
 }
 
 static void take_word(flags *parsed, const char *word) {
@@ -146,7 +144,10 @@ static void take_flag(flags *parsed, flag_level level, flag_id id, const char *n
     case FLAG_COLLECTORS: add_pieces(&parsed->collectors, "--collectors", value); break;
     case FLAG_CONFIG: text_list_add(&parsed->configs, value); break;
     case FLAG_RUNS: parsed->runs = parse_count(name, value, 1, MOST_RUNS); break;
-    case FLAG_OUT: parsed->out = value; break;
+    case FLAG_OUT:
+        if (!*value) wrong_call("--out is empty");
+        parsed->out = value;
+        break;
     case FLAG_FORMAT: parsed->format = format_named(value); break;
     case FLAG_NO_WARM_UP: parsed->no_warm_up = true; break;
     case FLAG_VARY: text_list_add(&parsed->varied, value); break;

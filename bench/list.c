@@ -1,6 +1,6 @@
 /* `rgc list`: the workloads, the dials and the collectors. */
 #include "bench/commands.h"
-#include "bench/spec.h"
+#include "bench/peers.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -25,10 +25,22 @@ static void list_dials(void) {
     }
 }
 
+static void list_collectors(void) {
+    text_list own = own_collector_names();
+    const char *names = "";
+    for (size_t i = 0; i < own.count; i++) names = text_join(names, ", ", own.at[i]);
+    printf("\nCollectors: %s\n\nPeers, for --collectors:\n", names);
+    const peer *p;
+    for (size_t i = 0; (p = peer_at(i)); i++)
+        printf("  %-19s %s\n", p->name,
+               text_join(p->summary, "; needs ", peer_lacks(p) ? peer_lacks(p) : ""));
+}
+
 int list_command(int argc, char **argv) {
     if (argc > 1 && strcmp(argv[1], "--help") != 0 && strcmp(argv[1], "-h") != 0)
         wrong_call("list takes no arguments, not '%s'", argv[1]);
     list_workloads();
     list_dials();
+    list_collectors();
     return EXIT_SUCCESS;
 }

@@ -13,6 +13,8 @@ static const struct {
     int (*main)(int argc, char **argv);
 } subcommands[] = {
     {"run", "WORKLOAD", "runs one workload and prints what the collector cost it", run_command},
+    {"compare", "[WORKLOAD...]", "sets collectors and options side by side", compare_command},
+    {"sweep", "[WORKLOAD...]", "varies the heap, the threads or any option", sweep_command},
     {"list", "", "names the workloads, dials and collectors", list_command},
 };
 

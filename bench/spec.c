@@ -181,15 +181,20 @@ static bool has_dials(const run_spec *spec) {
     return spec->workload->dialled_live_bytes != NULL;
 }
 
+const char *spec_misfit(const run_spec *spec) {
+    const char *name = spec->workload->name;
+    if (spec->settings.rate > 0 && !spec->workload->serves_requests)
+        return text_format("%s serves no requests, so it takes no --rate; `rgc list` shows which do", name);
+    for (dial d = 0; d < DIAL_COUNT && !has_dials(spec); d++)
+        if (spec->settings.dials[d] != dial_descriptions[d].standard)
+            return text_format("%s has no dial '%s'; only the workload 'dials' has", name,
+                               dial_descriptions[d].name);
+    return NULL;
+}
+
 void spec_check(const run_spec *spec) {
     const workload_settings *settings = &spec->settings;
-    if (settings->rate > 0 && !spec->workload->serves_requests)
-        wrong_call("%s serves no requests, so it takes no --rate; `rgc list` shows which do",
-                   spec->workload->name);
-    for (dial d = 0; d < DIAL_COUNT && !has_dials(spec); d++)
-        if (settings->dials[d] != dial_descriptions[d].standard)
-            wrong_call("%s has no dial '%s'; only the workload 'dials' has", spec->workload->name,
-                       dial_descriptions[d].name);
+    if (spec_misfit(spec)) wrong_call("%s", spec_misfit(spec));
     if (settings->dials[DIAL_SMALLEST] > settings->dials[DIAL_LARGEST])
         wrong_call("the dial 'smallest' (%s) is above 'largest' (%s)",
                    text_size(settings->dials[DIAL_SMALLEST]), text_size(settings->dials[DIAL_LARGEST]));

@@ -38,6 +38,9 @@ size_t spec_heap_bytes(const run_spec *spec);
  */
 const char *spec_heap_options(const run_spec *spec);
 
+/* Why the workload cannot take its rate or its dials; NULL if it can. */
+const char *spec_misfit(const run_spec *spec);
+
 void spec_check(const run_spec *spec);
 
 /* The flags that make `rgc run` repeat the spec. */

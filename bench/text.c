@@ -54,6 +54,13 @@ const char *text_after(const char *text, const char *prefix) {
     return strncmp(text, prefix, length) == 0 ? text + length : NULL;
 }
 
+const char *text_printable(const char *text) {
+    char *copy = text_format("%s", text);
+    for (char *c = copy; *c; c++)
+        if (iscntrl((unsigned char)*c)) *c = ' ';
+    return copy;
+}
+
 const char *text_size(double bytes) {
     static const char *const units[] = {"bytes", "KiB", "MiB", "GiB", "TiB"};
     size_t unit = 0;
@@ -95,6 +102,12 @@ text_list text_split(const char *text, const char *separators) {
         text = next;
     }
     return pieces;
+}
+
+void text_list_add_distinct(text_list *list, const char *pieces) {
+    text_list split = text_split(pieces, ",");
+    for (size_t i = 0; i < split.count; i++)
+        if (!text_list_has(list, split.at[i])) text_list_add(list, split.at[i]);
 }
 
 static noreturn void complain(int status, const char *format, va_list arguments) {

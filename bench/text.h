@@ -25,6 +25,9 @@ const char *text_join(const char *first, const char *separator, const char *seco
 /* What follows the prefix, or NULL if the text does not start with it. */
 const char *text_after(const char *text, const char *prefix);
 
+/* With a blank for each control character, so that a label cannot steer a terminal or break a row. */
+const char *text_printable(const char *text);
+
 /* "1.5 GiB", "140 KiB". */
 const char *text_size(double bytes);
 
@@ -37,6 +40,8 @@ typedef struct {
 } text_list;
 
 void text_list_add(text_list *list, const char *text);
+/* Adds the pieces between commas that the list lacks. */
+void text_list_add_distinct(text_list *list, const char *pieces);
 bool text_list_has(const text_list *list, const char *text);
 
 /* Splits at any of the separators, except between quotes, which are kept. Pieces are trimmed of white space,

@@ -83,5 +83,6 @@ const workload cache_workload = {.name = "cache",
                                  .live_bytes = 164 << 20,
                                  .steps = 4e6,
                                  .serves_requests = true,
+                                 .has_java_twin = true,
                                  .prepare = prepare,
                                  .run = run};

@@ -30,5 +30,6 @@ const workload churn_workload = {.name = "churn",
                                  .heap_bytes = 256 << 20,
                                  .live_bytes = 140 << 10,
                                  .steps = 20e6,
+                                 .has_java_twin = true,
                                  .prepare = cells_prepare,
                                  .run = run};

@@ -73,5 +73,6 @@ const workload gcbench_workload = {.name = "gcbench",
                                    .heap_bytes = 128 << 20,
                                    .live_bytes = LIVE_BYTES,
                                    .steps = 10,
+                                   .has_java_twin = true,
                                    .prepare = prepare,
                                    .run = run};

@@ -34,4 +34,5 @@ const workload ring_workload = {.name = "ring",
                                 .heap_bytes = 1 << 30,
                                 .live_bytes = 198 << 20,
                                 .steps = 4e6,
+                                .has_java_twin = true,
                                 .run = run};

@@ -71,5 +71,6 @@ const workload shuffle_workload = {.name = "shuffle",
                                    .heap_bytes = 512 << 20,
                                    .live_bytes = 50 << 20,
                                    .steps = 8e6,
+                                   .has_java_twin = true,
                                    .prepare = prepare,
                                    .run = run};

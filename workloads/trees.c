@@ -38,5 +38,6 @@ const workload trees_workload = {.name = "trees",
                                  .summary = "binary trees whose survival swings between none and all",
                                  .heap_bytes = 512 << 20,
                                  .live_bytes = LIVE_BYTES,
+                                 .has_java_twin = true,
                                  .prepare = prepare,
                                  .run = run};

@@ -23,6 +23,7 @@ typedef struct {
     size_t live_bytes;    /* the most that one thread keeps alive */
     double steps;         /* of one thread */
     bool serves_requests; /* each step is one, so that a rate applies */
+    bool has_java_twin;   /* in bench/peers/Suite.java */
     /* Replaces live_bytes in the workload that has dials; NULL in the others. */
     size_t (*dialled_live_bytes)(const workload_settings *settings);
     /* On one attached thread, before the clock starts. May be NULL. */

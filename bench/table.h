@@ -1,0 +1,10 @@
+/* The table of an experiment: a row for each group, with medians and ratios to its baseline. */
+#pragma once
+
+#include "bench/flags.h"
+#include "bench/groups.h"
+
+#include <stdio.h>
+
+/* Text and Markdown are for reading, with one table for each machine. CSV and JSON hold every figure. */
+void table_write(FILE *out, run_groups groups, output_format format);
