@@ -7,7 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_THREADS = 1024 };
 static const size_t SMALLEST_HEAP_BYTES = (size_t)1 << 20, LARGEST_HEAP_BYTES = (size_t)32 << 30;
 static const char WHITE_SPACE[] = " \t\r\n";
 

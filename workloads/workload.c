@@ -5,11 +5,13 @@
 #include <string.h>
 
 extern const workload churn_workload, trees_workload, gcbench_workload, cache_workload, ring_workload,
-    shuffle_workload, dials_workload;
+    shuffle_workload, pipeline_workload, map_workload, compiler_workload, tables_workload, versions_workload,
+    graph_workload, lru_workload, dials_workload;
 
-static const workload *const catalogue[] = {&churn_workload, &trees_workload, &gcbench_workload,
-                                            &cache_workload, &ring_workload,  &shuffle_workload,
-                                            &dials_workload};
+static const workload *const catalogue[] = {
+    &churn_workload,    &trees_workload,    &gcbench_workload, &cache_workload,    &ring_workload,
+    &shuffle_workload,  &pipeline_workload, &map_workload,     &compiler_workload, &tables_workload,
+    &versions_workload, &graph_workload,    &lru_workload,     &dials_workload};
 
 const workload *workload_at(size_t index) {
     return index < sizeof catalogue / sizeof(const workload *) ? catalogue[index] : NULL;

@@ -8,6 +8,8 @@
 
 typedef struct mutator mutator;
 
+enum { MOST_THREADS = 1024 };
+
 typedef struct {
     unsigned threads;
     uint64_t seed;
@@ -23,7 +25,7 @@ typedef struct {
     size_t live_bytes;    /* the most that one thread keeps alive */
     double steps;         /* of one thread */
     bool serves_requests; /* each step is one, so that a rate applies */
-    bool has_java_twin;   /* in bench/peers/Suite.java */
+    bool has_java_twin;   /* in bench/peers */
     /* Replaces live_bytes in the workload that has dials; NULL in the others. */
     size_t (*dialled_live_bytes)(const workload_settings *settings);
     /* On one attached thread, before the clock starts. May be NULL. */

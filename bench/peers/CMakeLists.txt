@@ -1,11 +1,11 @@
 # The peers' programs. The command finds them from its own place, in ../libexec/rgc, built or installed.
 set(peers_folder libexec/rgc)
 
-foreach(name hotspot.py Suite.java)
+foreach(name hotspot.py Suite.java Shapes.java)
     configure_file(${name} ${PROJECT_BINARY_DIR}/${peers_folder}/${name} COPYONLY)
 endforeach()
 install(PROGRAMS hotspot.py DESTINATION ${peers_folder})
-install(FILES Suite.java DESTINATION ${peers_folder})
+install(FILES Suite.java Shapes.java DESTINATION ${peers_folder})
 
 find_library(RGC_BOEHM_LIBRARY gc)
 find_path(RGC_BOEHM_INCLUDE_DIR gc/gc_inline.h)

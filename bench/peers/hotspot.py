@@ -55,7 +55,8 @@ def measure(flags: list[str], arguments: list[str]) -> dict[str, Any]:
         call("javac", "-d", scratch, *map(str, Path(__file__).parent.glob("*.java")))
         log = Path(scratch, "log")
         output = call("java", *STRONGEST, *flags, "-Xlog:disable",
-                      f"-Xlog:safepoint:file={log}:timenanos:filecount=0", "-cp", scratch, "Suite", *arguments)
+                      f"-Xlog:safepoint:file={log}:timenanos:filecount=0",
+                      "-cp", scratch, "Suite", *arguments)
         logged = [[int(number) for number in stop] for stop in SAFEPOINT.findall(log.read_text())]
     figures: dict[str, Any] = json.loads(output.splitlines()[-1])
     start_ns, end_ns = figures.pop("start_ns"), figures.pop("end_ns")
@@ -70,14 +71,16 @@ def measure(flags: list[str], arguments: list[str]) -> dict[str, Any]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    for_suite = ["workload", "threads", "seed", "scale", "rate", "live"]
-    for name in for_suite:
+    for_suite = ["workload", "threads", "seed", "scale", "rate"]
+    for name in [*for_suite, "live"]:
         parser.add_argument(name)
     parser.add_argument("heap_bytes", type=int, help="0 leaves the heap to HotSpot")
     parser.add_argument("setting", choices=SETTINGS)
     parser.add_argument("--pause-goal", type=int, metavar="MS")
     given = parser.parse_args()
-    flags = [f"-XX:MaxGCPauseMillis={given.pause_goal}"] if given.pause_goal else []
+    flags = [f"-Dlive={given.live}"]
+    if given.pause_goal:
+        flags.append(f"-XX:MaxGCPauseMillis={given.pause_goal}")
     if given.heap_bytes:
         flags += [f"-Xms{given.heap_bytes}", f"-Xmx{given.heap_bytes}", "-XX:+AlwaysPreTouch"]
     # As an interrupt, a request to end also ends the JVM and removes the scratch folder.
