@@ -84,8 +84,7 @@ static const char *figure_cell(const run_group *group, const struct column *colu
     }
 }
 
-/* Users' labels must stay text. */
-static const char *label(const char *text, output_format format) {
+const char *table_label(const char *text, output_format format) {
     text = text_printable(text);
     if (format != AS_MARKDOWN) return text;
     char *escaped = lasting(2 * strlen(text) + 1), *next = escaped;
@@ -96,10 +95,10 @@ static const char *label(const char *text, output_format format) {
 
 static const char *cell(const run_group *group, const struct column *column, output_format format) {
     if (column->key) return figure_cell(group, column);
-    return label(column->kind == WORKLOAD ? group->workload
-                 : column->kind == POINT  ? group->point
-                                          : group->config,
-                 format);
+    return table_label(column->kind == WORKLOAD ? group->workload
+                       : column->kind == POINT  ? group->point
+                                                : group->config,
+                       format);
 }
 
 static int characters(const char *text) {
@@ -169,11 +168,11 @@ static text_list notes_on(run_groups groups, output_format format) {
         if (wall && pause)
             add_note(&notes,
                      text_format("In the geometric mean, %s has %s the wall time and %s the p99 pause of %s.",
-                                 label(each->config, format), wall, pause,
-                                 label(each->baseline->config, format)));
+                                 table_label(each->config, format), wall, pause,
+                                 table_label(each->baseline->config, format)));
     }
     for (const run_group *each = groups.at; each < end; each++) {
-        const char *name = label(text_join(each->workload, " ", each->point), format);
+        const char *name = table_label(text_join(each->workload, " ", each->point), format);
         if (each->count == 1)
             add_note(&notes, "A single run says nothing of the noise; --runs 5 gives confidence intervals.");
         if (each->count > 1)
@@ -184,16 +183,18 @@ static text_list notes_on(run_groups groups, output_format format) {
                 &notes,
                 "LBO is the cost over the distilled cost, the least that any run spent outside collection.");
         if (run_number(each->first, "smallest_heap_bytes") > 0)
-            add_note(&notes, text_format("The smallest heap of %s on %.0f threads is %s.",
-                                         label(each->workload, format), run_number(each->first, "threads"),
-                                         text_size(run_number(each->first, "smallest_heap_bytes"))));
+            add_note(&notes,
+                     text_format("The smallest heap of %s on %.0f threads is %s.",
+                                 table_label(each->workload, format), run_number(each->first, "threads"),
+                                 text_size(run_number(each->first, "smallest_heap_bytes"))));
         if (each->checksums_differ)
             add_note(&notes,
-                     text_format("WRONG: the checksums of %s differ.", label(each->workload, format)));
+                     text_format("WRONG: the checksums of %s differ.", table_label(each->workload, format)));
         if (each->failures)
-            text_list_add(&notes, text_format("%s under %s failed in %zu of %zu runs: %s", name,
-                                              label(each->config, format), each->failures,
-                                              each->failures + each->count, label(each->error, format)));
+            text_list_add(&notes,
+                          text_format("%s under %s failed in %zu of %zu runs: %s", name,
+                                      table_label(each->config, format), each->failures,
+                                      each->failures + each->count, table_label(each->error, format)));
     }
     return notes;
 }
@@ -217,7 +218,8 @@ static void write_readable(FILE *out, run_groups groups, output_format format) {
     text_list machines = {0};
     for (size_t g = 0; g < groups.count; g++) add_note(&machines, groups.at[g].machine);
     for (size_t m = 0; m < machines.count; m++) {
-        if (machines.count > 1) fprintf(out, "%sOn %s:\n\n", m ? "\n" : "", label(machines.at[m], format));
+        if (machines.count > 1)
+            fprintf(out, "%sOn %s:\n\n", m ? "\n" : "", table_label(machines.at[m], format));
         run_groups chosen = groups_on(groups, machines.at[m]);
         write_rows(out, chosen, format);
         text_list notes = notes_on(chosen, format);

@@ -8,3 +8,6 @@
 
 /* Text and Markdown are for reading, with one table for each machine. CSV and JSON hold every figure. */
 void table_write(FILE *out, run_groups groups, output_format format);
+
+/* A user's label, written so that it stays text. */
+const char *table_label(const char *text, output_format format);

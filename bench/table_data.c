@@ -91,7 +91,7 @@ static void write_csv_text(FILE *out, const char *text) {
     fputc('"', out);
 }
 
-static void write_csv_line(FILE *out, json_t *record, bool as_header) {
+void table_write_csv_line(FILE *out, json_t *record, bool as_header) {
     const char *key, *separator = "";
     json_t *value;
     json_object_foreach(record, key, value) {
@@ -110,8 +110,8 @@ static void write_csv_line(FILE *out, json_t *record, bool as_header) {
 void table_write_csv(FILE *out, run_groups groups) {
     for (size_t g = 0; g < groups.count; g++) {
         json_t *record = record_of(&groups.at[g]);
-        if (g == 0) write_csv_line(out, record, true);
-        write_csv_line(out, record, false);
+        if (g == 0) table_write_csv_line(out, record, true);
+        table_write_csv_line(out, record, false);
         json_decref(record);
     }
 }

@@ -11,3 +11,6 @@ bool group_within_noise(const run_group *group, const char *key);
 
 void table_write_csv(FILE *out, run_groups groups);
 void table_write_json(FILE *out, run_groups groups);
+
+/* A flat record's keys, or its values. */
+void table_write_csv_line(FILE *out, json_t *record, bool as_header);
