@@ -4,6 +4,7 @@
 #include "bench/child.h"
 #include "bench/progress.h"
 #include "bench/provenance.h"
+#include "bench/report/report.h"
 #include "bench/table.h"
 
 #include <errno.h>
@@ -158,7 +159,7 @@ static void write_table(const char *path, run_groups groups, output_format forma
 static bool write_files(const char *folder, run_groups groups) {
     write_table(text_format("%s/table.csv", folder), groups, AS_CSV);
     write_table(text_format("%s/table.md", folder), groups, AS_MARKDOWN);
-    return true; /*REPORT*/
+    return report_write(&folder, 1, text_format("%s/report.html", folder));
 }
 
 /* Says on stderr what went wrong. */

@@ -1,5 +1,6 @@
 /* The `rgc` command: finds the subcommand. */
 #include "bench/commands.h"
+#include "bench/report/report.h"
 #include "bench/text.h"
 
 #include <errno.h>
@@ -15,6 +16,7 @@ static const struct {
     {"run", "WORKLOAD", "runs one workload and prints what the collector cost it", run_command},
     {"compare", "[WORKLOAD...]", "sets collectors and options side by side", compare_command},
     {"sweep", "[WORKLOAD...]", "varies the heap, the threads or any option", sweep_command},
+    {"report", "RESULT...", "turns results and recordings into a page, a trace or a table", report_command},
     {"list", "", "names the workloads, dials and collectors", list_command},
 };
 

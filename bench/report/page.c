@@ -1,0 +1,59 @@
+/* The HTML file: the page that the build embeds, around the data that its scripts draw. */
+#include "bench/report/comparison.h"
+#include "bench/report/outputs.h"
+#include "bench/report/run_events.h"
+#include "bench/report/run_figures.h"
+
+/* Made by embed.cmake. */
+extern const unsigned char page_before_data[], page_after_data[];
+
+/* In JSON a "<" stands only inside a string, where an escape means the same and cannot end the script. */
+static int write_escaped(const char *text, size_t length, void *out) {
+    for (size_t i = 0; i < length; i++) {
+        if (text[i] == '<')
+            fputs("\\u003c", out);
+        else
+            fputc(text[i], out);
+    }
+    return 0;
+}
+
+typedef struct {
+    json_t *runs;
+    json_t **cells; /* of each group */
+    const report_inputs *inputs;
+} page_data;
+
+static void add_run(const chosen_recording *recording, const history *past, void *context) {
+    page_data *data = context;
+    json_t *run = json_pack("{ss ss sb}", "name", recording->name, "path", as_utf8(recording->path),
+                            "of_a_result", recording->group != NULL);
+    json_object_update_new(run, run_totals(past));
+    json_object_update_new(run, run_curves(past));
+    json_object_update_new(run, run_events(past, data->inputs->recording_count));
+    if (recording->group)
+        json_object_set_new(data->cells[recording->group - data->inputs->groups.at], "run",
+                            json_integer((json_int_t)json_array_size(data->runs)));
+    json_array_append_new(data->runs, run);
+}
+
+static json_t *names_json(const char *(*name_of)(unsigned), unsigned count) {
+    json_t *names = json_array();
+    for (unsigned i = 0; i < count; i++) json_array_append_new(names, json_string(name_of(i)));
+    return names;
+}
+
+const char *write_page(FILE *out, const report_inputs *inputs) {
+    page_data data = {json_array(), lasting(inputs->groups.count * sizeof(json_t *)), inputs};
+    json_t *json = json_pack("{so so so so}", "machines", machines_json(inputs->groups, data.cells), "runs",
+                             data.runs, "pause_kinds", names_json(rgc_pause_kind_name, PAUSE_KIND_COUNT),
+                             "pause_parts", names_json(part_name, PART_COUNT));
+    const char *problem = inputs_visit_recordings(inputs, add_run, &data);
+    if (!problem) {
+        fputs((const char *)page_before_data, out);
+        json_dump_callback(allocated(json), write_escaped, out, JSON_COMPACT | JSON_REAL_PRECISION(12));
+        fputs((const char *)page_after_data, out);
+    }
+    json_decref(json);
+    return problem;
+}

@@ -1,0 +1,80 @@
+// Distributions, one line for each configuration: percentiles and minimum mutator utilisation.
+//
+// A curve has a `name`, the `index` of its marks, and `points`.
+
+const curveRows = (curves) =>
+  curves.flatMap(({ name, points }) => points.map((point) => ({ name, ...point })));
+
+// A long curve shows its shape at every few points only.
+function curveSeries({ name, index, points }, place) {
+  const every = Math.ceil(points.length / 9);
+  const pointRadius = ({ dataIndex }) => ((points.length - 1 - dataIndex) % every ? 0 : 3.5);
+  return {
+    label: name,
+    data: points.map((point) => ({ ...point, ...place(point) })),
+    ...lineMarks(index),
+    pointRadius,
+    pointHitRadius: 5,
+  };
+}
+
+const percentileName = (share) =>
+  share === 1 ? "longest" : `${+(100 * share).toFixed(Math.max(0, Math.ceil(-Math.log10(1 - share))))}%`;
+
+// The axis counts nines: a percentile stands at 1 / (1 - share), and the longest one decade past the rest.
+function percentileFigure(title, caption, allCurves) {
+  const curves = allCurves.filter(({ points }) => points.some(({ ms }) => ms > 0));
+  if (!curves.length) return null;
+  const points = curves.flatMap((curve) => curve.points);
+  const rarest = Math.max(10, ...points.filter(({ share }) => share < 1).map(({ share }) => 1 / (1 - share)));
+  const hasLongest = points.some(({ share }) => share === 1);
+  const end = hasLongest ? 10 * rarest : rarest;
+  const ticks = [2, ...Array.from({ length: Math.log10(rarest) + 1e-6 }, (_, power) => 10 ** (power + 1))];
+  if (hasLongest) ticks.push(end);
+  const tickName = (x) => percentileName(hasLongest && x === end ? 1 : 1 - 1 / x);
+  return figure({
+    title,
+    caption,
+    paint: (canvas) =>
+      drawChart(canvas, {
+        datasets: curves.map((curve) =>
+          curveSeries(curve, ({ share, ms }) => ({ x: share === 1 ? end : 1 / (1 - share), y: ms })),
+        ),
+        scales: {
+          x: { ...fixedTicks("Percentile", tickName, ticks), min: 2, max: end },
+          y: logAxis(
+            "",
+            formatMs,
+            points.map(({ ms }) => ms),
+          ),
+        },
+        describe: ({ share, ms }, series) => `${series.label}, ${percentileName(share)}: ${formatMs(ms)}`,
+      }),
+    rows: () => curveRows(curves),
+  });
+}
+
+function utilisationFigure(allCurves) {
+  const curves = allCurves.filter(({ points }) => points.length);
+  if (!curves.length) return null;
+  const windows = curves.flatMap(({ points }) => points.map(({ window_ms }) => window_ms));
+  const span = { min: Math.min(...windows), max: Math.max(...windows) };
+  return figure({
+    title: "Minimum mutator utilisation",
+    caption:
+      "The least share of any window that a thread had to itself, after pauses, helping and waiting. Higher is better.",
+    paint: (canvas) =>
+      drawChart(canvas, {
+        datasets: curves.map((curve) =>
+          curveSeries(curve, ({ window_ms, share }) => ({ x: window_ms, y: share })),
+        ),
+        scales: {
+          x: logAxis("Window", formatMs, windows, span),
+          y: linearAxis("", formatPercent, { min: 0, max: 1 }),
+        },
+        describe: ({ window_ms, share }, series) =>
+          `${series.label}: ${formatPercent(share)} of any ${formatMs(window_ms)}`,
+      }),
+    rows: () => curveRows(curves),
+  });
+}

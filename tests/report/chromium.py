@@ -1,0 +1,128 @@
+"""Drives a headless Chromium over its DevTools pipe, on local files only."""
+import base64
+import json
+import os
+import subprocess
+import tempfile
+from pathlib import Path
+
+FLAGS = [
+    "--headless",
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--hide-scrollbars",
+    "--remote-debugging-pipe",
+]
+
+
+class Chromium:
+    def __init__(self):
+        self.folder = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
+        self.downloads = Path(self.folder.name, "downloads")
+        flags = [*FLAGS, f"--user-data-dir={self.folder.name}/profile"]
+        if os.geteuid() == 0:  # it will not start otherwise
+            flags.append("--no-sandbox")
+        # It reads commands from descriptor 3 and answers on 4.
+        self.process = subprocess.Popen(
+            ["sh", "-c", 'exec chromium "$@" 3<&0 4>&1 </dev/null >&2', "sh", *flags],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+        )
+        self.unread, self.events, self.calls, self.session = b"", [], 0, {}
+        self.call(
+            "Browser.setDownloadBehavior",
+            behavior="allow",
+            downloadPath=str(self.downloads),
+            eventsEnabled=True,
+        )
+        target = self.call("Target.createTarget", url="about:blank")
+        self.session = self.call("Target.attachToTarget", **target, flatten=True)
+        for domain in "Page", "Runtime", "Network", "Log":
+            self.call(f"{domain}.enable")
+
+    def close(self):
+        self.session = {}
+        self.call("Browser.close")
+        self.process.communicate()
+        self.folder.cleanup()
+
+    def receive(self):
+        while b"\0" not in self.unread:
+            more = self.process.stdout.read1(1 << 20)
+            if not more:
+                raise RuntimeError("Chromium has ended; is it installed?")
+            self.unread += more
+        text, _, self.unread = self.unread.partition(b"\0")
+        message = json.loads(text)
+        if "method" in message:
+            self.events.append(message)
+        return message
+
+    def call(self, method, **params):
+        self.calls += 1
+        request = {"id": self.calls, "method": method, "params": params, **self.session}
+        self.process.stdin.write(json.dumps(request).encode() + b"\0")
+        self.process.stdin.flush()
+        while (answer := self.receive()).get("id") != self.calls:
+            pass
+        if "error" in answer:
+            raise RuntimeError(answer["error"])
+        return answer["result"]
+
+    def seen(self, method):
+        return [event["params"] for event in self.events if event["method"] == method]
+
+    def open(self, path, width=1280, dark=False):
+        self.call(
+            "Emulation.setDeviceMetricsOverride", width=width, height=900, deviceScaleFactor=1, mobile=False
+        )
+        self.call(
+            "Emulation.setEmulatedMedia",
+            features=[{"name": "prefers-color-scheme", "value": "dark" if dark else "light"}],
+        )
+        self.events.clear()
+        self.call("Page.navigate", url=Path(path).resolve().as_uri())
+        while not self.seen("Page.loadEventFired"):
+            self.receive()
+
+    def run(self, script):
+        answer = self.call(
+            "Runtime.evaluate", expression=script, returnByValue=True, awaitPromise=True, userGesture=True
+        )
+        if "exceptionDetails" in answer:
+            raise RuntimeError(answer["exceptionDetails"])
+        return answer["result"].get("value")
+
+    def mouse(self, action, x, y):
+        """Returns once the page has had a frame in which to react."""
+        self.call("Input.dispatchMouseEvent", type=f"mouse{action}", x=x, y=y, button="left", clickCount=1)
+        self.run("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))")
+
+    def download(self, script):
+        """The bytes of the file that the script makes the page save."""
+
+        def finished():
+            return [step for step in self.seen("Browser.downloadProgress") if step["state"] != "inProgress"]
+
+        before = len(finished())
+        self.run(script)
+        while len(finished()) == before:
+            self.receive()
+        saved = self.downloads / self.seen("Browser.downloadWillBegin")[-1]["suggestedFilename"]
+        contents = saved.read_bytes()
+        saved.unlink()
+        return contents
+
+    def errors(self):
+        return [*self.seen("Runtime.exceptionThrown"), *self.seen("Log.entryAdded")]
+
+    def requests(self):
+        return [request["request"]["url"] for request in self.seen("Network.requestWillBeSent")]
+
+    def screenshot(self):
+        return base64.b64decode(self.call("Page.captureScreenshot")["data"])

@@ -1,0 +1,128 @@
+"""What rgc report makes of its inputs: whole, cut short, saved again, damaged and foreign."""
+import os
+import shutil
+import unittest
+from pathlib import Path
+
+from samples import FIXTURES, ReportCase, collection, end, header, pause, regions, repeats, result
+
+
+class Recordings(ReportCase):
+    def test_one_saved_again_reads_the_same(self):
+        clean = min(FIXTURES.glob("recordings/*")).read_bytes()
+        Path("app.rec").write_bytes(clean)
+        expected = self.page_data("app.rec")
+        for saved in (
+            clean.replace(b"\n", b"\r\n"),
+            clean.replace(b"\n", b"\r"),
+            b"\xef\xbb\xbf" + clean,
+            b"\n" + clean.replace(b"\n", b"\n \n"),
+            clean.rstrip(),
+        ):
+            Path("app.rec").write_bytes(saved)
+            self.assertEqual(self.page_data("app.rec"), expected)
+
+    def test_one_cut_short_gives_its_complete_events(self):
+        whole = Path(self.save("app.rec", [header(), pause(1, 1), pause(5, 2), pause(9, 3)])).read_bytes()
+        for lost in range(2, 120, 9):
+            Path("app.rec").write_bytes(whole[:-lost])
+            run = self.page_data("app.rec")["runs"][0]
+            self.assertEqual((run["pause_ms"]["total"], run["ended"]), (3, False))
+        self.assertIn("app.rec: stops before", self.rgc("report", "app.rec").stderr)
+
+    def test_damage_is_named_by_file_line_and_cause(self):
+        for line, cause in (
+            ({**pause(1, 1), "duration_ns": -1}, "'duration_ns' is not a whole number"),
+            ({**pause(1, 1), "start_ns": 2**63 - 1}, "'start_ns' is not a whole number"),
+            ({**collection(), "before": None}, "is missing"),
+            (pause(1, 1, kind="huge"), "'huge' is no known kind"),
+            ({**regions(0, "OO", [1, 2]), "count": 9}, "do not describe 9 regions"),
+            (regions(0, "O", [200]), "more than 100% live"),
+            ([1, 2], "'event' is missing"),
+            (header(), "a second recording"),
+        ):
+            message = self.refusal(self.save("app.rec", [header(), line, end(9)]))
+            self.assertIn("app.rec: line 2: ", message)
+            self.assertIn(cause, message)
+
+    def test_a_broken_line_is_damage_wherever_a_batch_ends(self):
+        lines = (
+            Path(self.save("app.rec", [header(), *(pause(i, 0.1) for i in range(4100))]))
+            .read_text()
+            .split("\n")
+        )
+        for broken in 1, 4096, 4097:
+            Path("app.rec").write_text("\n".join([*lines[:broken], '{"event": "pau', *lines[broken:]]))
+            self.assertIn(f"app.rec: line {broken + 1}: ", self.refusal("app.rec"))
+
+    def test_a_later_version_is_refused_by_its_number(self):
+        self.assertIn("has version 2", self.refusal(self.save("app.rec", [header(version=2)])))
+
+    def test_unknown_keys_and_events_are_skipped(self):
+        run = self.run_of({"event": "novel"}, {**pause(1, 3), "novel": [1]})
+        self.assertEqual(run["pause_ms"]["max"], 3)
+
+    def test_a_name_that_is_not_utf8_still_opens(self):
+        name = self.save(os.fsdecode(b"caf\xe9.rec"), [header(), end(1)])
+        self.assertEqual(self.page_data(name)["runs"][0]["name"], "caf?.rec")
+
+
+class Results(ReportCase):
+    def test_files_of_version_1_still_open(self):
+        data = self.page_data(FIXTURES)
+        cells = data["machines"][0]["cells"]
+        times = {cell["configuration"]: cell["figures"]["wall_ms"]["median"] for cell in cells}
+        self.assertEqual(times, {"g1": 36.409339, "serial": 21.362152})
+        pauses = data["runs"][cells[0]["run"]]["pause_ms"]
+        self.assertEqual((pauses["count"], pauses["max"]), (18, 4.428475))
+
+    def test_foreign_missing_and_empty_inputs_are_named(self):
+        Path("gc.log").write_text("[0.1s][info][gc] Using G1\n")
+        Path("empty.jsonl").touch()
+        Path("bare").mkdir()
+        for name, cause in (
+            ("gc.log", "not a result"),
+            ("gone.jsonl", "No such file"),
+            ("empty.jsonl", "no complete run"),
+            ("bare", "no complete run"),
+        ):
+            self.assertRegex(self.refusal(name), f"{name}.*{cause}")
+        self.assertFalse(Path("report.html").exists())
+
+    def test_machines_merge_without_mixing_their_figures(self):
+        self.save("all/ash/results.jsonl", repeats("g1", 100, host="ash"))
+        self.save("all/elm/results.jsonl", repeats("g1", 300, host="elm"))
+        Path("all/notes.txt").write_text("not ours")
+        machines = self.page_data("all")["machines"]
+        medians = {
+            machine["name"]: machine["cells"][0]["figures"]["wall_ms"]["median"] for machine in machines
+        }
+        self.assertEqual(medians, {"ash": 100, "elm": 300})
+
+    def test_namesakes_are_kept_apart(self):
+        other_machine = {"host": "ash", "cpu": "6502", "cpus": 1, "memory_bytes": 1 << 16}
+        runs = [result("g1", 1), result("g1", 2, options="heap=2g"), result("g1", 3, machine=other_machine)]
+        machines = self.page_data(self.save("results.jsonl", runs))["machines"]
+        self.assertEqual([machine["name"] for machine in machines], ["ash", "ash #2"])
+        self.assertEqual([cell["configuration"] for cell in machines[0]["cells"]], ["g1", "g1 #2"])
+
+    def test_an_input_given_twice_counts_once(self):
+        self.save("in/results.jsonl", repeats("g1", 100))
+        self.save("in/app.rec", [header(), end(1)])
+        shutil.copy("in/results.jsonl", "copy.jsonl")
+        data = self.page_data("in", "./in/app.rec", "copy.jsonl")
+        self.assertEqual((data["machines"][0]["cells"][0]["finished"], len(data["runs"])), (3, 1))
+
+    def test_the_recording_shown_is_that_of_the_median_run(self):
+        for wall_ms in 30, 10, 20:
+            self.save(f"in/{wall_ms}.rec", [header(), end(wall_ms)])
+        self.save("in/results.jsonl", [result("g1", ms, recording=f"{ms}.rec") for ms in (30, 10, 20)])
+        self.assertEqual([run["duration_ms"] for run in self.page_data("in")["runs"]], [20])
+
+    def test_a_result_outlives_its_recording(self):
+        self.save("results.jsonl", [result("g1", 10, recording="gone.rec")])
+        self.assertIn("gone.rec: No such file", self.rgc("report", "results.jsonl").stderr)
+        self.assertEqual(self.page_data("results.jsonl")["machines"][0]["cells"][0]["finished"], 1)
+
+
+unittest.main()
