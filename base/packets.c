@@ -3,13 +3,13 @@
 #include "base/annotations.h"
 #include "base/inject.h"
 
-/* More hold the caller longer; fewer take longer to give back a peak. */
-enum { PACKETS_FREED_AT_ONCE = 64 };
+/* More hold the caller longer; fewer take longer to reach the wanted number. */
+enum { PACKETS_MADE_AT_ONCE = 4, PACKETS_FREED_AT_ONCE = 64 };
 
 static packet *take_spare(packet_store *store, size_t keep) {
     spin_acquire(&store->lock);
     packet *taken = store->spare_count > keep ? store->spare : NULL;
-    if (taken) store->spare = taken->next, store->spare_count--;
+    if (taken) store->spare = taken->next, STORE_RELAXED(&store->spare_count, store->spare_count - 1);
     spin_release(&store->lock);
     return taken;
 }
@@ -30,8 +30,13 @@ void packets_return(packet_store *store, packet *chain) {
     spin_acquire(&store->lock);
     last->next = store->spare;
     store->spare = chain;
-    store->spare_count += count;
+    STORE_RELAXED(&store->spare_count, store->spare_count + count);
     spin_release(&store->lock);
+}
+
+void packets_stock(packet_store *store, size_t count) {
+    for (int made = 0; made < PACKETS_MADE_AT_ONCE && LOAD_RELAXED(&store->spare_count) < count; made++)
+        packets_return(store, metadata_zeroed(store->meta, sizeof(packet)));
 }
 
 bool packets_trim(packet_store *store, size_t keep) {

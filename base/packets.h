@@ -33,6 +33,9 @@ packet *packet_take(packet_store *store);
 /* Takes back a whole chain, which may be NULL. */
 void packets_return(packet_store *store, packet *chain);
 
+/* Makes a few spare packets if there are fewer than `count`, and takes their page faults now. */
+void packets_stock(packet_store *store, size_t count);
+
 /* Frees a few of the spare packets beyond `keep`, and says whether there are still more. */
 bool packets_trim(packet_store *store, size_t keep);
 

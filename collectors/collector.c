@@ -3,7 +3,7 @@
 #include "collectors/candidates.h"
 
 /* Spare packets that are kept, as a divisor of the heap's committed size. */
-enum { SPARE_PACKET_SHARE = 256 };
+enum { SPARE_PACKET_SHARE = 128 };
 
 bool collector_init(collector *gc) {
     static const recipe *const recipes[] = {[COLLECTOR_G1] = &g1_recipe,

@@ -5,10 +5,23 @@
 #include "base/config.h"
 
 /* Shares of the goal. A pause is planned for the first, and may reach the second before eden shrinks; at the
- * third it is undone, which takes up to a third as long again. */
-#define PLANNED_SHARE 0.3
-#define TOLERATED_SHARE 0.45
-#define BUDGET_SHARE 0.65
+ * third it is undone, which takes up to half as long again. */
+#define PLANNED_SHARE 0.25
+#define TOLERATED_SHARE 0.35
+#define BUDGET_SHARE 0.5
+
+/* While pauses take more of the time than this, all three shares are raised, by up to the second. */
+#define PAINFUL_OVERHEAD 0.25
+#define MAX_EXTRA_SHARE 0.25
+
+/* Eden does not shrink below this many times its survivors: they would hardly get fewer, and be promoted. */
+#define MIN_EDEN_PER_SURVIVOR 3
+
+/* Copying stops when it has cost as much as marking would to be rid of all of eden, but not before this.  */
+#define MIN_THRIFTY_BUDGET_NS (700.0 * MICROSECOND)
+
+/* Beyond this many slots for each worker, a longer pause buys no speed. A retry needs only a sample. */
+enum { MAX_SLOTS_PER_WORKER = 32768, RETRY_SLOTS = 4096 };
 
 /* Eden doubles while pauses take more of the time than the first, and shrinks under the second. */
 #define COSTLY_OVERHEAD 0.02
@@ -57,8 +70,10 @@ static void blend(double *mean, double sample) {
     *mean += (sample - *mean) * SAMPLE_WEIGHT;
 }
 
-static void learn_worthwhile_eden(pause_model *model, const pause_sample *sample) {
+static void learn_overhead(pause_model *model, const pause_sample *sample) {
     double overhead = (double)(sample->fixed_ns + sample->variable_ns) / (double)MAX(sample->mutator_ns, 1);
+    double step = (overhead > PAINFUL_OVERHEAD ? MAX_EXTRA_SHARE : -MAX_EXTRA_SHARE) / 32;
+    model->extra_share = CLAMP(model->extra_share + step, 0, MAX_EXTRA_SHARE);
     if (overhead > COSTLY_OVERHEAD)
         model->worthwhile_bytes = MAX(model->worthwhile_bytes, 2 * sample->eden_bytes);
     else if (overhead < NEGLIGIBLE_OVERHEAD)
@@ -74,13 +89,14 @@ static void learn_costs(pause_model *model, const pause_sample *sample) {
         variable_ns *= young_work / (young_work + sample->old_work);
     }
     model->last_ns = variable_ns;
+    model->copied_bytes = sample->copied_bytes;
     if (!sample->was_due) return;
     model->ns_per_eden_byte[1] = model->mode == TRACING ? model->ns_per_eden_byte[0] : 0;
     model->ns_per_eden_byte[0] = variable_ns / (double)MAX(sample->eden_bytes, MIN_EDEN_BYTES);
     if (sample->slots >= MIN_FAIR_SLOTS)
         blend(&model->ns_per_slot,
               CLAMP(variable_ns / (double)sample->slots, MIN_NS_PER_SLOT, MAX_NS_PER_SLOT));
-    learn_worthwhile_eden(model, sample);
+    learn_overhead(model, sample);
 }
 
 static void learn_ageing(pause_model *model, const pause_sample *sample) {
@@ -93,9 +109,11 @@ static void learn_ageing(pause_model *model, const pause_sample *sample) {
 
 /* Copying spends time on the survivors; promotion in place spends it on markings, to be rid of the rest. */
 static bool is_dense(const pause_sample *sample) {
-    double survival = (double)minus_or_zero(sample->copied_bytes, sample->recopied_bytes) / (double)MAX(sample->eden_bytes, 1);
+    double survival = (double)minus_or_zero(sample->copied_bytes, sample->recopied_bytes) /
+                      (double)MAX(sample->eden_bytes, 1);
     double copying_ns = (double)sample->variable_ns * sample->workers;
-    return survival > DENSE_SURVIVAL || (survival > SPARSE_SURVIVAL && sample->ns_per_old_garbage_byte > 0 &&
+    return survival > DENSE_SURVIVAL ||
+           (survival > SPARSE_SURVIVAL && sample->ns_per_old_garbage_byte > 0 &&
             copying_ns > (double)sample->eden_bytes * (1 - survival) * sample->ns_per_old_garbage_byte);
 }
 
@@ -111,6 +129,7 @@ static void learn_from_undoing(pause_model *model, const pause_sample *sample) {
 
 void pause_model_learn(pause_model *model, const pause_sample *sample, size_t capacity_bytes) {
     model->dense_bytes += sample->eden_bytes;
+    model->ns_per_old_garbage_byte = sample->ns_per_old_garbage_byte;
     if (!sample->traced) {
         model->in_place_left = minus_or_zero(model->in_place_left, sample->eden_bytes);
     } else if (!sample->completed) {
@@ -122,8 +141,10 @@ void pause_model_learn(pause_model *model, const pause_sample *sample, size_t ca
         if (!sample->was_due) return;
         model->mode = is_dense(sample) ? IN_PLACE : TRACING;
         if (model->mode == TRACING) model->dense_bytes = 0;
-        /* The longer survival has been high, the longer it is trusted to stay so; little is lost when that ends. */
-        model->in_place_left = MIN(minus_or_zero(model->dense_bytes, sample->eden_bytes) / 3, capacity_bytes / 2);
+        /* The longer survival has been high, the longer it is trusted to stay so; little is lost when that
+         * ends. */
+        model->in_place_left =
+            MIN(minus_or_zero(model->dense_bytes, sample->eden_bytes) / 3, capacity_bytes / 2);
     }
     if (model->mode == IN_PLACE && !model->in_place_left) model->mode = RETRYING;
 }
@@ -131,7 +152,7 @@ void pause_model_learn(pause_model *model, const pause_sample *sample, size_t ca
 /* Eden never shrinks for the fixed cost: if that alone misses the goal, a smaller one would only add pauses.
  */
 static double time_for_eden(const pause_model *model, double share) {
-    double allowed_ns = (double)model->goal_ns * share;
+    double allowed_ns = (double)model->goal_ns * (share + model->extra_share);
     return MAX(allowed_ns - model->fixed_ns, MAX(allowed_ns, model->fixed_ns) / 2);
 }
 
@@ -141,7 +162,14 @@ static size_t traced_eden_bytes(const pause_model *model, double part) {
     const double *costs = model->ns_per_eden_byte;
     double planned = time_for_eden(model, PLANNED_SHARE) * part / MAX(MAX(costs[0], costs[1]), 1e-9);
     double tolerated = time_for_eden(model, TOLERATED_SHARE) * part / MAX(MIN(costs[0], costs[1]), 1e-9);
+    tolerated = MAX(tolerated, (double)model->copied_bytes * MIN_EDEN_PER_SURVIVOR);
     return (size_t)MIN(CLAMP((double)model->eden_bytes, planned, tolerated), (double)model->worthwhile_bytes);
+}
+
+static double thrifty_budget_ns(const pause_model *model, size_t eden_bytes) {
+    if (model->ns_per_old_garbage_byte == 0) return (double)model->goal_ns;
+    double marking_ns = (double)eden_bytes * model->ns_per_old_garbage_byte / model->max_workers;
+    return model->fixed_ns + MAX(marking_ns, MIN_THRIFTY_BUDGET_NS);
 }
 
 pause_plan pause_model_plan(pause_model *model, const pause_room *room) {
@@ -152,7 +180,8 @@ pause_plan pause_model_plan(pause_model *model, const pause_room *room) {
     double part = samples ? 0.5 : 1 - room->old_share, eden_ns = time_for_eden(model, PLANNED_SHARE) * part;
     pause_plan plan = {
         .eden_bytes = traced_eden_bytes(model, part),
-        .slot_limit = (size_t)(eden_ns / model->ns_per_slot),
+        .slot_limit =
+            MIN((size_t)(eden_ns / model->ns_per_slot), (size_t)MAX_SLOTS_PER_WORKER * model->max_workers),
         .traces = mixed || model->mode != IN_PLACE,
         .tenuring_threshold =
             model->survivors_die || (samples && model->pauses_unsampled == PAUSES_BETWEEN_AGEING_SAMPLES),
@@ -166,6 +195,7 @@ pause_plan pause_model_plan(pause_model *model, const pause_room *room) {
     if (model->pauses_unsampled > PAUSES_BETWEEN_AGEING_SAMPLES + 1) model->pauses_unsampled = 0;
     if (!mixed && model->mode == RETRYING) {
         plan.eden_bytes = model->worthwhile_bytes;
+        plan.slot_limit = MIN(plan.slot_limit, RETRY_SLOTS);
         plan.workers = model->max_workers;
     } else if (!plan.traces) {
         plan.eden_bytes = CLAMP(model->in_place_left, FIRST_EDEN_BYTES, IN_PLACE_EDEN_BYTES);
@@ -174,5 +204,7 @@ pause_plan pause_model_plan(pause_model *model, const pause_room *room) {
     }
     model->eden_bytes = plan.eden_bytes; /* a shortage of room passes, and is not remembered */
     plan.eden_bytes = MAX(MIN(plan.eden_bytes, room->max_eden_bytes), MIN_EDEN_BYTES);
+    if (!mixed)
+        plan.budget_ns = (uint64_t)MIN((double)plan.budget_ns, thrifty_budget_ns(model, plan.eden_bytes));
     return plan;
 }

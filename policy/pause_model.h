@@ -19,13 +19,17 @@ typedef struct {
     unsigned max_workers;
     young_mode mode;
 
-    double fixed_ns;         /* of a pause: what does not depend on eden, such as roots */
+    double fixed_ns;            /* of a pause: what does not depend on eden, such as roots */
     double ns_per_eden_byte[2]; /* in the last pause, and the one before */
-    double ns_per_slot;      /* with all of the copying blamed on the slots */
-    double ns_per_work;      /* in mixed pauses; see evacuation_work */
-    double serial_ns;        /* the most that a recent pause would have taken on one thread */
-    double last_ns;          /* the part of the last pause that depended on eden */
+    double ns_per_slot;         /* with all of the copying blamed on the slots */
+    double ns_per_work;         /* in mixed pauses; see evacuation_work */
+    double serial_ns;           /* the most that a recent pause would have taken on one thread */
+    double last_ns;             /* the part of the last pause that depended on eden */
 
+    double extra_share; /* of the goal, that pauses may take because it buys speed */
+    double ns_per_old_garbage_byte;
+
+    size_t copied_bytes;     /* by the last pause */
     size_t eden_bytes;       /* as last planned */
     size_t worthwhile_bytes; /* a larger eden would buy next to no speed */
     size_t probe_bytes;
@@ -45,7 +49,7 @@ typedef struct {
     size_t copied_bytes, recopied_bytes;
     double old_work;
     uint64_t fixed_ns, variable_ns;
-    uint64_t mutator_ns; /* since the pause before */
+    uint64_t mutator_ns;            /* since the pause before */
     double ns_per_old_garbage_byte; /* to be rid of it by marking alone; 0 if that is not known to work */
 } pause_sample;
 

@@ -65,13 +65,18 @@ static void set_resident(space *heap, size_t index, bool resident) {
     STORE_RELAXED(&heap->resident_free_count, heap->resident_free_count + change);
 }
 
+static void touch_regions(const space *heap, size_t index, size_t end) {
+    size_t offset = index * heap->region_bytes, bytes = (end - index) * heap->region_bytes;
+    memory_touch(heap->start + offset, bytes);
+    memory_touch(&heap->marks[block_count(offset)], block_count(bytes) * sizeof *heap->marks);
+}
+
 static bool pretouch(space *heap, size_t bytes) {
     size_t count = MIN(align_up(bytes, heap->region_bytes) / heap->region_bytes, heap->region_count);
     if (!make_accessible(heap, count))
         return fail("the system has no memory for a min-heap of %zu bytes", bytes);
     for (size_t i = 0; i < heap->accessible; i += stretch_regions(heap)) set_resident(heap, i, true);
-    memory_touch(heap->start, heap->accessible * heap->region_bytes);
-    memory_touch(heap->marks, block_count(heap->accessible * heap->region_bytes) * sizeof *heap->marks);
+    touch_regions(heap, 0, heap->accessible);
     return true;
 }
 
@@ -187,18 +192,20 @@ void space_set_used(space *heap, region *old, size_t used_bytes) {
     old->used_bytes = (uint32_t)used_bytes;
 }
 
-size_t space_commit_ahead(space *heap, size_t regions, char **start) {
-    if (LOAD_RELAXED(&heap->resident_free_count) >= MIN(regions, LOAD_RELAXED(&heap->free_count))) return 0;
+region *space_commit_ahead(space *heap, size_t regions) {
+    if (LOAD_RELAXED(&heap->resident_free_count) >= MIN(regions, LOAD_RELAXED(&heap->free_count)))
+        return NULL;
     pthread_mutex_lock(&heap->lock);
-    size_t index = align_down(heap->lowest_free, stretch_regions(heap)), bytes = 0;
+    size_t index = align_down(heap->lowest_free, stretch_regions(heap));
     while (index < heap->accessible && heap->regions[index].resident) index += stretch_regions(heap);
-    if (index < heap->region_count && make_accessible(heap, index + 1)) {
-        set_resident(heap, index, true);
-        *start = region_start(heap, &heap->regions[index]);
-        bytes = (stretch_end(heap, index) - index) * heap->region_bytes;
-    }
+    bool committed = index < heap->region_count && make_accessible(heap, index + 1);
+    if (committed) set_resident(heap, index, true);
     pthread_mutex_unlock(&heap->lock);
-    return bytes;
+    return committed ? &heap->regions[index] : NULL;
+}
+
+void space_touch_stretch(const space *heap, const region *first) {
+    touch_regions(heap, index_of(heap, first), stretch_end(heap, index_of(heap, first)));
 }
 
 static void discard_stretch(space *heap, size_t index, size_t end) {

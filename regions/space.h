@@ -106,9 +106,12 @@ void space_release(space *heap, region *released);
 void space_make_old(space *heap, region *promoted);
 void space_set_used(space *heap, region *old, size_t used_bytes);
 
-/* Takes the lock. Commits memory if fewer than `regions` free ones are, and returns what the caller should
- * touch, so that a pause takes no page fault. */
-size_t space_commit_ahead(space *heap, size_t regions, char **start);
+/* Takes the lock. Commits a stretch of regions if fewer than `regions` free ones are, and returns its first.
+ */
+region *space_commit_ahead(space *heap, size_t regions);
+
+/* Takes the page faults of that stretch. Any thread, even in a safe region. */
+void space_touch_stretch(const space *heap, const region *first);
 
 /* Takes the lock. Gives one free stretch back to the system, unless only keep_bytes are committed. */
 bool space_shrink(space *heap, size_t keep_bytes);

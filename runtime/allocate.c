@@ -22,8 +22,11 @@ enum { MIN_BUFFER_BYTES = 2 << 10, REFILLS_PER_EDEN = 8 };
 /* A buffer is not given up for one object while this share of it is left. */
 enum { BUFFER_WASTE_DIVISOR = 16 };
 
-/* Free memory is touched ahead for the survivors, up to this. */
-#define MAX_TOUCHED_AHEAD_BYTES (32 * MIB)
+/* So that a pause takes no page fault, free memory and spare packets are touched ahead: these shares of the
+ * committed memory, as divisors, and at most. */
+enum { TOUCHED_DIVISOR = 4, STOCKED_DIVISOR = 128 };
+#define MAX_TOUCHED_AHEAD_BYTES (16 * MIB)
+#define MAX_STOCKED_BYTES (1 * MIB)
 
 /* With stress=N, every so-manieth collection starts a cycle, or is a full one. */
 enum { STRESS_CYCLE_PERIOD = 8, STRESS_FULL_PERIOD = 61 };
@@ -62,16 +65,17 @@ static size_t next_buffer_bytes(rgc_thread *t) {
     return bytes;
 }
 
-/* The page faults are taken here, in a safe region, and not by the next pause. */
+/* A huge page can take milliseconds to arrive, so it is waited for in a safe region. */
 static void touch_ahead(rgc_thread *t) {
     heap_parts *heap = parts_of(t);
-    size_t eden_bytes = LOAD_RELAXED(&heap->young.eden_bytes),
-           wanted = MIN(eden_bytes, MAX_TOUCHED_AHEAD_BYTES) / 2;
-    char *start;
-    size_t bytes = space_commit_ahead(&heap->space, wanted / heap->space.region_bytes, &start);
-    if (!bytes) return;
+    space *objects = &heap->space;
+    size_t committed = LOAD_RELAXED(&objects->resident_count) * objects->region_bytes;
+    packets_stock(&heap->packets, MIN(committed / STOCKED_DIVISOR, MAX_STOCKED_BYTES) / sizeof(packet));
+    region *fresh = space_commit_ahead(objects, MIN(committed / TOUCHED_DIVISOR, MAX_TOUCHED_AHEAD_BYTES) /
+                                                    objects->region_bytes);
+    if (!fresh) return;
     thread_enter_safe(t);
-    memory_touch(start, bytes);
+    space_touch_stretch(objects, fresh);
     thread_leave_safe(t);
 }
 

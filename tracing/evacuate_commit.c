@@ -9,6 +9,9 @@
  * so their number is bounded. */
 enum { SPARSE_DIVISOR = 4, MAX_YOUNG_PIN_VISITS = 8192, MIN_EDEN_GAP_BYTES = 256 };
 
+/* How far ahead undoing fetches the objects that it restores. */
+enum { UNDONE_AHEAD = 32 };
+
 #define EACH_WORKER(w, job)                                                                                  \
     for (evacuator *w = (job)->heap->evacuators; w < (job)->heap->evacuators + (job)->workers; w++)
 
@@ -175,7 +178,13 @@ static void undo_changes(void *context, unsigned worker) {
     EACH_WORKER(w, job) {
         for (const packet *part = w->undo_objects; part; part = part->next) {
             if (!next_job_is_mine(&tickets)) continue;
-            for (size_t i = 0; i < part->count; i++) restore_object(heap, part->at[i]);
+            for (size_t i = 0; i < part->count; i++) {
+                __builtin_prefetch(
+                    object_at(&heap->lens,
+                              (reference)(part->at[MIN(i + UNDONE_AHEAD, part->count - 1)] >> 32)),
+                    1);
+                restore_object(heap, part->at[i]);
+            }
         }
         for (const packet *part = w->undo_edges; part; part = part->next) {
             if (!next_job_is_mine(&tickets)) continue;
