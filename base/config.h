@@ -73,7 +73,8 @@ typedef struct {
     collector_kind collector;
     size_t heap_bytes;     /* a multiple of region_bytes, and at least 8 regions */
     size_t min_heap_bytes; /* at most heap_bytes */
-    size_t region_bytes;   /* a power of two */
+    bool min_heap_is_set;
+    size_t region_bytes; /* a power of two */
     bool pretouch;
     uint64_t pause_goal_ns;
     bool concurrent;

@@ -1,26 +1,29 @@
 /* What serial, parallel and cms share: an eden, two survivor spaces and an old generation, by HotSpot's
- * rules. The spaces are sizes rather than address ranges; their regions lie anywhere. */
+ * rules. The spaces are sizes rather than address ranges; their regions lie anywhere. All of it runs in
+ * pauses. */
 #pragma once
 
 #include "collectors/collector.h"
 
-/* Sizes the generations for the data that is old now. */
+/* Gives the heap this capacity as far as its bounds allow, the young generation these sizes, and old space
+ * the rest. */
+void classic_set_sizes(collector *gc, size_t capacity_bytes, young_sizes sizes);
+
+/* What the allocation may need of old space: a large object is born there if eden turns out too small. */
+size_t classic_waiting_bytes(const collector *gc, const room_request *waiting);
+
+/* What a heap of that capacity has for the young generation, beside old space and the allocation. */
+size_t classic_room_for_young(const collector *gc, size_t capacity_bytes, const room_request *waiting);
+
+/* Sizes the heap and its generations for the data that is old now. */
 void classic_resize(collector *gc, const room_request *waiting);
 
-/* Gives the young generation these sizes, and old space the rest. */
-void classic_set_sizes(collector *gc, young_sizes sizes);
-
-/* Asks the promotion guarantee, counting only holes of min_hole_bytes, and notes the answer for the log. */
-bool classic_may_scavenge(stop *s, size_t min_hole_bytes);
-
-typedef struct {
-    size_t eden_bytes, survived_bytes;
-    uint64_t mutator_ns;
-    bool promotion_failed;
-} scavenge;
+/* Asks the promotion guarantee, counting only holes of min_hole_bytes. If a young collection may not go
+ * ahead, it runs a full one instead. */
+bool classic_may_scavenge(stop *s, size_t min_hole_bytes, rgc_cause cause_of_full);
 
 /* Begins a young collection, copies, and sets the dynamic tenuring threshold. */
-scavenge classic_scavenge(stop *s, rgc_cause cause, bool promotes_all);
+scavenge classic_scavenge(stop *s, rgc_cause cause, bool starts_marking);
 
-/* Ends that collection. */
+/* Ends that collection, and compacts the heap if the promotion has failed. */
 void classic_finish(stop *s, const scavenge *done);

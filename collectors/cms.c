@@ -2,48 +2,74 @@
  * stay in place and promotion fills the holes between them, until a compaction is the only way on. */
 #include "collectors/classic.h"
 #include "collectors/cycle.h"
-#include "collectors/full.h"
 
 /* A smaller hole may not take the next promoted object, so the guarantee does not count it. */
 enum { GUARANTEED_HOLE_BYTES = 128 };
 
+/* A cycle takes up to this many young collections: one to notice that it is due, and the rest to run. */
+enum { PROMOTIONS_PER_CYCLE = 3 };
+
+/* The heap that the live bytes call for. */
+static size_t wanted_capacity(const collector *gc) {
+    return classic_capacity(&gc->heap.config, gc->counts.live_bytes);
+}
+
 static old_space view_old_space(const collector *gc) {
-    return (old_space){.capacity_bytes = gc->old_limit,
+    return (old_space){.capacity_bytes = minus_or_zero(wanted_capacity(gc), young_total(gc->sizes)),
                        .old_bytes = collector_old_footprint(gc, GUARANTEED_HOLE_BYTES),
                        .live_bytes = gc->counts.live_bytes,
-                       .next_promotion_bytes = (size_t)(2 * gc->average_promoted_bytes)};
+                       .next_promotion_bytes = (size_t)(PROMOTIONS_PER_CYCLE * gc->average_promoted_bytes)};
 }
 
-static bool should_start_marking(const collector *gc, const old_space *old) {
-    int percent = gc->heap.config.initiating_percent;
-    if (percent >= 0) return gc->heap.space.old_bytes * 100 >= old->capacity_bytes * (size_t)percent;
-    return cycle_is_due(&gc->cycle.model, old);
+static size_t initiating_bytes(const collector *gc) {
+    return collector_old_capacity(gc) * (size_t)gc->heap.config.initiating_percent / 100;
 }
 
-/* With no compaction to resize it, old space follows the live bytes that each cycle finds. */
-static void follow_live_bytes(collector *gc) {
-    size_t wanted = classic_capacity(&gc->heap.config, gc->counts.live_bytes);
-    gc->capacity_bytes = MIN(MAX(gc->capacity_bytes, wanted), space_bytes(&gc->heap.space));
-    classic_set_sizes(gc, gc->sizes);
+static bool should_start_marking(const collector *gc, size_t born_old_bytes) {
+    if (gc->heap.config.initiating_percent >= 0)
+        return gc->heap.space.old_bytes + born_old_bytes >= initiating_bytes(gc);
+    old_space old = view_old_space(gc);
+    return born_old_bytes || cycle_is_due(&gc->cycle.model, &old);
+}
+
+/* Only a pause can start a cycle, so objects that are born old bring one on before old space is full. */
+static void limit_births_in_old(collector *gc, size_t demand_bytes) {
+    size_t capacity = collector_old_capacity(gc);
+    gc->old_limit = capacity - minus_or_zero(capacity, demand_bytes) / 2;
+    if (gc->heap.config.initiating_percent >= 0 && demand_bytes < initiating_bytes(gc))
+        gc->old_limit = initiating_bytes(gc);
+}
+
+/* Runs around every collection, as there may never be a full one. While the heap can grow, it does so rather
+ * than compact. */
+static void resize(collector *gc, const room_request *waiting) {
+    const heap_config *config = &gc->heap.config;
+    size_t waiting_bytes = classic_waiting_bytes(gc, waiting);
+    size_t young_bytes =
+        young_beside_cycles(config, wanted_capacity(gc), gc->counts.live_bytes + waiting_bytes);
+    size_t needed_bytes =
+        collector_old_footprint(gc, GUARANTEED_HOLE_BYTES) + waiting_bytes + 2 * young_bytes;
+    classic_set_sizes(gc, MAX(wanted_capacity(gc), needed_bytes), split_young(config, young_bytes));
+    limit_births_in_old(gc, gc->heap.space.old_bytes + waiting_bytes);
 }
 
 static void collect_young(stop *s, rgc_cause cause, unsigned needs) {
     collector *gc = s->gc;
     bool in_cycle = gc->cycle.stage != IDLE;
-    follow_live_bytes(gc);
-    if (!classic_may_scavenge(s, GUARANTEED_HOLE_BYTES)) {
-        collect_full(s, in_cycle ? RGC_CAUSE_CONCURRENT_MODE_FAILURE : RGC_CAUSE_PROMOTION_GUARANTEE, false);
+    bool is_due = gc->marking_is_due || (s->request.born_old && should_start_marking(gc, s->request.bytes));
+    bool starts_marking = !in_cycle && (is_due || needs & MUST_START_MARKING);
+    resize(gc, &s->request);
+    if (!classic_may_scavenge(s, GUARANTEED_HOLE_BYTES,
+                              in_cycle ? RGC_CAUSE_CONCURRENT_MODE_FAILURE : RGC_CAUSE_PROMOTION_GUARANTEE))
         return;
-    }
-    bool starts_marking = !in_cycle && (gc->marking_is_due || needs & MUST_START_MARKING);
     scavenge done = classic_scavenge(s, cause, starts_marking);
+    resize(gc, &s->request);
     old_space old = view_old_space(gc);
-    if (starts_marking && !done.promotion_failed) cycle_start(s, &old);
-    gc->marking_is_due = gc->cycle.stage == IDLE && should_start_marking(gc, &old);
+    if (starts_marking && !s->event.evacuation_failed) cycle_start(s, &old);
+    gc->marking_is_due = gc->cycle.stage == IDLE && should_start_marking(gc, 0);
     cycle_set_pace(gc, old.old_bytes);
     classic_finish(s, &done);
-    if (done.promotion_failed) collect_full(s, RGC_CAUSE_PROMOTION_FAILURE, false);
     cycle_mark_now_if_asked(s);
 }
 
-const recipe cms_recipe = {classic_resize, collect_young, .marks_concurrently = true};
+const recipe cms_recipe = {resize, collect_young, .marks_concurrently = true};

@@ -15,7 +15,7 @@ bool collector_init(collector *gc) {
     if (!parts_init(&gc->heap)) return false;
     gc->pauses = pause_model_new(config->pause_goal_ns, config->workers);
     gc->tenuring_threshold = config->max_tenuring_threshold;
-    gc->young_end_ns = gc->full_end_ns = now_ns();
+    gc->young_end_ns = now_ns();
     gc->recipe->resize(gc, &(room_request){0});
     return true;
 }
@@ -32,27 +32,35 @@ size_t collector_old_footprint(const collector *gc, size_t min_hole_bytes) {
                          holes_bytes(&gc->heap.holes, min_hole_bytes));
 }
 
+size_t collector_old_capacity(const collector *gc) {
+    const young_generation *young = &gc->heap.young;
+    size_t young_bytes =
+        gc->recipe->evacuates_old
+            ? LOAD_RELAXED(&young->eden_limit) + LOAD_RELAXED(&young->survivor_bytes)
+            : LOAD_RELAXED(&gc->sizes.eden_bytes) + 2 * LOAD_RELAXED(&gc->sizes.survivor_bytes);
+    return minus_or_zero(LOAD_RELAXED(&gc->capacity_bytes), young_bytes);
+}
+
 rgc_occupancy collector_glimpse(const collector *gc) {
     const space *heap = &gc->heap.space;
     const young_generation *young = &gc->heap.young;
-    size_t eden_limit = LOAD_RELAXED(&young->eden_limit),
-           survivor_bytes = LOAD_RELAXED(&young->survivor_bytes);
+    size_t old_bytes = LOAD_RELAXED(&heap->old_bytes), old_capacity = collector_old_capacity(gc);
+    /* What a classic collector's old space cannot hold counts against eden. */
+    size_t overflow_bytes = gc->recipe->evacuates_old ? 0 : minus_or_zero(old_bytes, old_capacity);
     size_t survivor_count = LOAD_RELAXED(&young->survivor_count);
-    return (rgc_occupancy){
-        .eden_bytes = LOAD_RELAXED(&young->eden_bytes),
-        .survivor_bytes = survivor_bytes,
-        .old_bytes = LOAD_RELAXED(&heap->old_bytes),
-        .eden_capacity = eden_limit,
-        .survivor_capacity = LOAD_RELAXED(&gc->survivor_limit),
-        .old_capacity = gc->recipe->evacuates_old
-                            ? minus_or_zero(LOAD_RELAXED(&gc->capacity_bytes), eden_limit + survivor_bytes)
-                            : LOAD_RELAXED(&gc->old_limit),
-        .metaspace_bytes = LOAD_RELAXED(&heap->types.bytes),
-        .metaspace_capacity = MIN(align_up(LOAD_RELAXED(&heap->types.bytes), MIB), heap->types.limit_bytes),
-        .committed_bytes = LOAD_RELAXED(&heap->resident_count) * heap->region_bytes,
-        .eden_regions = minus_or_zero(LOAD_RELAXED(&young->region_count), survivor_count),
-        .survivor_regions = survivor_count,
-        .old_regions = LOAD_RELAXED(&heap->old_count)};
+    return (rgc_occupancy){.eden_bytes = LOAD_RELAXED(&young->eden_bytes) + overflow_bytes,
+                           .survivor_bytes = LOAD_RELAXED(&young->survivor_bytes),
+                           .old_bytes = old_bytes - overflow_bytes,
+                           .eden_capacity = LOAD_RELAXED(&young->eden_limit),
+                           .survivor_capacity = LOAD_RELAXED(&gc->survivor_limit),
+                           .old_capacity = old_capacity,
+                           .metaspace_bytes = LOAD_RELAXED(&heap->types.bytes),
+                           .metaspace_capacity =
+                               MIN(align_up(LOAD_RELAXED(&heap->types.bytes), MIB), heap->types.limit_bytes),
+                           .committed_bytes = LOAD_RELAXED(&heap->resident_count) * heap->region_bytes,
+                           .eden_regions = minus_or_zero(LOAD_RELAXED(&young->region_count), survivor_count),
+                           .survivor_regions = survivor_count,
+                           .old_regions = LOAD_RELAXED(&heap->old_count)};
 }
 
 rgc_occupancy collector_occupancy(const collector *gc) {

@@ -3,8 +3,8 @@
  * Unless a field says otherwise it is written only in a pause, and so any running thread may read it. */
 #pragma once
 
+#include "policy/adaptive.h"
 #include "policy/cycle_model.h"
-#include "policy/generations.h"
 #include "policy/pause_model.h"
 #include "tracing/sweep.h"
 
@@ -121,7 +121,7 @@ struct collector {
     background_threads background;
 
     uint64_t next_id;
-    uint64_t young_end_ns, full_end_ns; /* of the last such collections */
+    uint64_t young_end_ns; /* of the last collection that emptied eden */
     uint64_t allocated_at_young;
     size_t born_old_bytes; /* atomic: since the last young collection */
     unsigned futile_fulls; /* in a row, that left next to no room */
@@ -149,6 +149,9 @@ rgc_occupancy collector_glimpse(const collector *gc);
 
 /* The regions that old space holds, less its holes of at least min_hole_bytes. Likewise locked. */
 size_t collector_old_footprint(const collector *gc, size_t min_hole_bytes);
+
+/* What the young generation leaves of the heap's capacity. */
+size_t collector_old_capacity(const collector *gc);
 
 uint64_t collector_soft_cutoff(const collector *gc);
 

@@ -47,9 +47,8 @@ void collect_full(stop *s, rgc_cause cause, bool clears_all_soft) {
     STORE_RELAXED(&gc->counts.live_bytes, live_bytes);
     STORE_RELAXED(&gc->external_at_major, LOAD_RELAXED(&gc->external_bytes));
     judge_outcome(s, old_bytes);
-    gc->history.full_share =
-        (double)(s->clock.since_ns - s->event.start_ns) / (double)(s->clock.since_ns - gc->full_end_ns + 1);
-    gc->young_end_ns = gc->full_end_ns = s->clock.since_ns;
+    if (cause != RGC_CAUSE_EXPLICIT) adaptive_learn_full(&gc->history, s->clock.since_ns - s->event.start_ns);
+    gc->young_end_ns = s->clock.since_ns;
     gc->cycle.model.promoted_since = 0;
     gc->marking_is_due = false;
     gc->recipe->resize(gc, &s->request);

@@ -1,51 +1,46 @@
-/* parallel: serial's design on many threads, with a young generation that sizes itself for throughput. */
+/* parallel: serial's design on many threads, with a young generation that sizes itself toward the pause goal
+ * first and toward throughput second. policy/adaptive.h decides how. */
 #include "collectors/classic.h"
-#include "collectors/full.h"
 
-/* How much of a new sample enters the history, and the margin on the survivor space. */
-#define SAMPLE_WEIGHT 0.4
-#define SURVIVOR_MARGIN 1.5
-
-static void remember_scavenge(const stop *s, const scavenge *done) {
-    adaptive_history *history = &s->gc->history;
-    double weight = history->mutator_ns > 0 ? SAMPLE_WEIGHT : 1;
-    history->pause_ns += ((double)(s->clock.since_ns - s->pause.start_ns) - history->pause_ns) * weight;
-    history->mutator_ns += ((double)done->mutator_ns - history->mutator_ns) * weight;
-    history->survived_bytes +=
-        ((double)done->survived_bytes * SURVIVOR_MARGIN - history->survived_bytes) * weight;
-    history->overflowed =
-        s->gc->heap.young.survivor_bytes + s->gc->heap.space.region_bytes / 2 > s->gc->survivor_limit &&
-        s->event.promoted_bytes;
+/* The most that the young generation can have, with the heap grown to its limit. */
+static size_t room_for_young(const collector *gc, const room_request *waiting) {
+    return classic_room_for_young(gc, space_bytes(&gc->heap.space), waiting);
 }
 
-/* The young generation may grow into what old space does not need yet, and the heap up to its limit. */
-static void adapt(collector *gc, unsigned threshold) {
+/* Old space keeps its size while the heap can grow or shrink instead. */
+static void set_young(collector *gc, size_t young_bytes) {
+    classic_set_sizes(gc, collector_old_capacity(gc) + young_bytes,
+                      adapt_split(&gc->heap.config, young_bytes, &gc->history));
+}
+
+/* What has been learnt about the young generation outlasts a full collection, but a program that asks for one
+ * gets the memory back. */
+static void resize(collector *gc, const room_request *waiting) {
+    size_t learnt_bytes = young_total(gc->sizes);
+    classic_resize(gc, waiting);
+    size_t most_bytes = waiting->bytes ? room_for_young(gc, waiting) : young_total(gc->sizes);
+    if (gc->history.samples) set_young(gc, MIN(learnt_bytes, most_bytes));
+}
+
+static void adapt(collector *gc, const scavenge *done, unsigned last_threshold) {
     const heap_config *config = &gc->heap.config;
-    size_t old_bytes = gc->heap.space.old_count * gc->heap.space.region_bytes,
-           limit_bytes = space_bytes(&gc->heap.space);
-    size_t max_young_bytes =
-        config->young_bytes ? config->young_bytes
-                            : MIN(young_generation_bytes(config, limit_bytes), (limit_bytes - old_bytes) / 2);
-    young_sizes sizes = adapt_young(config, gc->sizes, max_young_bytes, &gc->history);
-    gc->capacity_bytes = MIN(MAX(gc->old_limit + young_total(sizes), config->min_heap_bytes), limit_bytes);
-    classic_set_sizes(gc, sizes);
-    if (config->adaptive_survivors)
-        gc->tenuring_threshold = adapt_tenuring_threshold(config, threshold, &gc->history);
+    adaptive_learn(&gc->history, done);
+    size_t young_bytes = young_total(gc->sizes);
+    /* Garbage in old space can stop the young generation from growing, but only live data shrinks it. */
+    set_young(gc, MIN(adapt_young_bytes(config, young_bytes, gc->capacity_bytes, &gc->history),
+                      MAX(young_bytes, room_for_young(gc, &(room_request){0}))));
+    gc->tenuring_threshold =
+        adapt_tenuring_threshold(config, last_threshold, gc->tenuring_threshold, &gc->history);
 }
 
 static void collect_young(stop *s, rgc_cause cause, unsigned needs) {
-    (void)needs;
     collector *gc = s->gc;
-    if (!classic_may_scavenge(s, MIN_HOLE_BYTES)) {
-        collect_full(s, RGC_CAUSE_PROMOTION_GUARANTEE, false);
-        return;
-    }
+    if (!classic_may_scavenge(s, MIN_HOLE_BYTES, RGC_CAUSE_PROMOTION_GUARANTEE)) return;
     unsigned threshold = gc->tenuring_threshold;
     scavenge done = classic_scavenge(s, cause, false);
-    remember_scavenge(s, &done);
-    if (gc->heap.config.adaptive_sizes && !done.promotion_failed) adapt(gc, threshold);
+    /* A collection that the program asks for says nothing about the size of eden. */
+    if (gc->heap.config.adaptive_sizes && !needs && !s->event.evacuation_failed) adapt(gc, &done, threshold);
     classic_finish(s, &done);
-    if (done.promotion_failed) collect_full(s, RGC_CAUSE_PROMOTION_FAILURE, false);
 }
 
-const recipe parallel_recipe = {classic_resize, collect_young, .marks_concurrently = false};
+const recipe parallel_recipe = {resize, collect_young, .marks_concurrently = false};

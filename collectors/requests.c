@@ -9,6 +9,9 @@
 /* After this many full collections that each left next to no room, a refusal beats going on. */
 enum { MAX_FUTILE_FULLS = 2 };
 
+/* Memory beyond the heap's capacity is kept up to this share of it, as the capacity may soon rise again. */
+enum { SURPLUS_DIVISOR = 2 };
+
 /* External memory brings on a young collection when it has grown by the first, and a major one when it has
  * grown by the second and by half. */
 #define EXTERNAL_YOUNG_BYTES (32 * MIB)
@@ -150,6 +153,13 @@ static bool stall_for_room(collector *gc, rgc_thread *t, room_request request) {
     return found;
 }
 
+/* No background thread watches the memory of a classic collector. */
+static void return_surplus_memory(collector *gc, rgc_thread *t) {
+    size_t committed_bytes = LOAD_RELAXED(&gc->heap.space.resident_count) * gc->heap.space.region_bytes;
+    if (committed_bytes > gc->capacity_bytes + gc->capacity_bytes / SURPLUS_DIVISOR)
+        collector_shrink(gc, t, gc->capacity_bytes);
+}
+
 bool collector_make_room(collector *gc, rgc_thread *t, room_request request) {
     stop s;
     if (!stop_begin(&s, gc, t, NO_DEADLINE)) return true;
@@ -160,6 +170,7 @@ bool collector_make_room(collector *gc, rgc_thread *t, room_request request) {
     bool found = !s.compacted && has_room(&s);
     if (!found && !may_stall) found = compact_for_room(&s);
     stop_end(&s);
+    if (!gc->recipe->evacuates_old) return_surplus_memory(gc, t);
     if (found || !may_stall) return found;
 
     uint64_t fulls = gc->counts.full_pauses;

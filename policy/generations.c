@@ -2,20 +2,39 @@
 
 #include "base/basics.h"
 
-/* The heap is this many times the old data, and at least the second: less memory, or fewer collections. */
-enum { CAPACITY_FACTOR = 4 };
-#define LEAST_CAPACITY_BYTES (96 * MIB)
+/* The heap is this many times the old data, and without min-heap at least the second: less memory, or fewer
+ * collections. */
+enum { CAPACITY_FACTOR = 3 };
+#define LEAST_CAPACITY_BYTES (48 * MIB)
 
-#define GROWTH 1.5
-#define SHRINKAGE 0.8
-#define FOOTPRINT_SHRINKAGE 0.97
+/* The young share of the room while the program fills the heap. Each full collection leaves about that much
+ * for the next, so a larger divisor means fewer of them, but more young ones. */
+enum { FILLING_YOUNG_DIVISOR = 8 };
 
-/* Costs that differ by less count as the same. */
-#define COST_TOLERANCE 1.1
+/* Beside cycles, the young generation is at most the first, which bounds its pauses, and at most this share
+ * of the room above the live bytes, as a divisor, so that a cycle has several promotions' time. */
+#define YOUNG_BYTES_PER_WORKER (64 * MIB)
+enum { CYCLE_ROOM_DIVISOR = 6 };
 
 size_t young_generation_bytes(const heap_config *config, size_t capacity_bytes) {
     if (config->young_bytes) return config->young_bytes;
     return capacity_bytes / ((config->new_ratio ? config->new_ratio : DEFAULT_NEW_RATIO) + 1);
+}
+
+size_t young_beside(const heap_config *config, size_t capacity_bytes, size_t old_bytes, bool is_filling) {
+    size_t young_bytes = young_generation_bytes(config, capacity_bytes);
+    if (config->young_bytes || (config->new_ratio && old_bytes + young_bytes < capacity_bytes))
+        return young_bytes;
+    /* Old space keeps room for all that could be promoted. */
+    return MIN(young_bytes,
+               minus_or_zero(capacity_bytes, old_bytes) / (is_filling ? FILLING_YOUNG_DIVISOR : 2));
+}
+
+size_t young_beside_cycles(const heap_config *config, size_t capacity_bytes, size_t live_bytes) {
+    if (config->young_bytes || config->new_ratio)
+        return young_beside(config, capacity_bytes, live_bytes, false);
+    return MIN(minus_or_zero(capacity_bytes, live_bytes) / CYCLE_ROOM_DIVISOR,
+               YOUNG_BYTES_PER_WORKER * config->workers);
 }
 
 young_sizes split_young(const heap_config *config, size_t young_bytes) {
@@ -25,7 +44,8 @@ young_sizes split_young(const heap_config *config, size_t young_bytes) {
 }
 
 size_t classic_capacity(const heap_config *config, size_t old_bytes) {
-    size_t wanted = MAX(old_bytes * CAPACITY_FACTOR, LEAST_CAPACITY_BYTES) + config->young_bytes;
+    size_t least = config->min_heap_is_set ? MIN_HEAP_BYTES : LEAST_CAPACITY_BYTES;
+    size_t wanted = MAX(old_bytes * CAPACITY_FACTOR, least) + config->young_bytes;
     return CLAMP(wanted, config->min_heap_bytes, config->heap_bytes);
 }
 
@@ -49,35 +69,4 @@ rgc_guarantee promotion_guarantee(const heap_config *config, size_t room_bytes, 
     if (config->handle_promotion_failure && room_bytes >= average_promoted_bytes)
         return RGC_GUARANTEE_AVERAGE;
     return RGC_GUARANTEE_REFUSED;
-}
-
-static double young_share(const adaptive_history *history) {
-    return history->pause_ns / MAX(history->pause_ns + history->mutator_ns, 1);
-}
-
-static double eden_factor(const heap_config *config, const adaptive_history *history, size_t young_bytes) {
-    if (history->pause_ns > (double)config->pause_goal_ns) return SHRINKAGE;
-    if (young_share(history) + history->full_share > 1.0 / (1 + config->gc_time_ratio)) return GROWTH;
-    return young_bytes > young_generation_bytes(config, config->min_heap_bytes) ? FOOTPRINT_SHRINKAGE : 1;
-}
-
-young_sizes adapt_young(const heap_config *config, young_sizes sizes, size_t max_young_bytes,
-                        const adaptive_history *history) {
-    double factor = eden_factor(config, history, young_total(sizes));
-    if (config->adaptive_survivors)
-        sizes.survivor_bytes = align_up(MAX((size_t)history->survived_bytes, config->region_bytes), KIB);
-    sizes.survivor_bytes = MIN(sizes.survivor_bytes, max_young_bytes / 4);
-    size_t max_eden_bytes = max_young_bytes - 2 * sizes.survivor_bytes;
-    size_t wanted = config->young_bytes ? max_eden_bytes : (size_t)((double)sizes.eden_bytes * factor);
-    sizes.eden_bytes = MIN(align_down(MAX(wanted, config->region_bytes), KIB), max_eden_bytes);
-    return sizes;
-}
-
-unsigned adapt_tenuring_threshold(const heap_config *config, unsigned threshold,
-                                  const adaptive_history *history) {
-    if (history->overflowed || young_share(history) > history->full_share * COST_TOLERANCE)
-        threshold -= threshold > 1;
-    else if (history->full_share > young_share(history) * COST_TOLERANCE)
-        threshold++;
-    return MIN(threshold, config->max_tenuring_threshold);
 }

@@ -17,6 +17,12 @@ static inline size_t young_total(young_sizes sizes) {
 /* -Xmn, or else the share that NewRatio gives it. */
 size_t young_generation_bytes(const heap_config *config, size_t capacity_bytes);
 
+/* The same beside this much old data: unless -Xmn fixes it, old space takes over young regions. */
+size_t young_beside(const heap_config *config, size_t capacity_bytes, size_t old_bytes, bool is_filling);
+
+/* The same where concurrent cycles must keep up with the promotions, which are therefore smaller. */
+size_t young_beside_cycles(const heap_config *config, size_t capacity_bytes, size_t live_bytes);
+
 /* By SurvivorRatio. */
 young_sizes split_young(const heap_config *config, size_t young_bytes);
 
@@ -32,19 +38,3 @@ unsigned dynamic_tenuring_threshold(const heap_config *config, const size_t *age
 /* Whether a young collection may go ahead, with this much room in old space. */
 rgc_guarantee promotion_guarantee(const heap_config *config, size_t room_bytes, size_t young_bytes,
                                   size_t average_promoted_bytes);
-
-/* What the adaptive sizing of `parallel` goes by: means of recent collections. */
-typedef struct {
-    double pause_ns, mutator_ns; /* of a young collection, and between two */
-    double full_share;           /* of the time, taken by full collections */
-    double survived_bytes;       /* with a margin */
-    bool overflowed;             /* the survivor space did, last time */
-} adaptive_history;
-
-/* Toward the pause goal first, then toward GCTimeRatio, and with both met toward less memory. */
-young_sizes adapt_young(const heap_config *config, young_sizes sizes, size_t max_young_bytes,
-                        const adaptive_history *history);
-
-/* Lower while young collections cost more than full ones, and higher while they cost less. */
-unsigned adapt_tenuring_threshold(const heap_config *config, unsigned threshold,
-                                  const adaptive_history *history);

@@ -127,6 +127,7 @@ static bool size_heap(request *asked, size_t memory_bytes, heap_config *config) 
             region *= 2;
     }
     config->region_bytes = region;
+    config->min_heap_is_set = is_given(asked, OPTION_MIN_HEAP);
     config->heap_bytes = align_up(heap, region);
     config->min_heap_bytes =
         MIN(align_up(value_or(asked, OPTION_MIN_HEAP, DEFAULT_MIN_HEAP_BYTES), region), config->heap_bytes);
