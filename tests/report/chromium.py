@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import tempfile
+import time
 from pathlib import Path
 
 FLAGS = [
@@ -110,6 +111,7 @@ class Chromium:
             return [step for step in self.seen("Browser.downloadProgress") if step["state"] != "inProgress"]
 
         before = len(finished())
+        time.sleep(0.15)  # Chromium drops downloads beyond ten a second
         self.run(script)
         while len(finished()) == before:
             self.receive()

@@ -185,7 +185,8 @@ class Page(ReportCase):
         canvas = within("Timeline", "canvas")
         x, y = self.browser.run(
             f"""{{ const canvas = {canvas}; canvas.scrollIntoView();
-            const box = canvas.getBoundingClientRect(), point = Chart.getChart(canvas).getDatasetMeta(0).data[1];
+            const box = canvas.getBoundingClientRect();
+            const point = Chart.getChart(canvas).getDatasetMeta(0).data[1];
             [box.x + point.x, box.y + point.y]; }}"""
         )
         for action in "Moved", "Pressed", "Released":
