@@ -133,7 +133,7 @@ static void take_word(flags *parsed, const char *word) {
 
 static void take_flag(flags *parsed, flag_level level, flag_id id, const char *name, const char *value) {
     /* getopt_long reads whatever follows as the value. */
-    if (value && text_after(value, "--")) wrong_call("--%s needs a value", name);
+    if (text_after(value, "--")) wrong_call("--%s needs a value", name);
     if (level > FOR_RUN && strcmp(name, "collector") == 0) id = FLAG_COLLECTORS;
     switch (id) {
     case FLAG_SETTING: spec_set(&parsed->spec, name, value); break;
@@ -164,18 +164,19 @@ flags flags_parse(flag_level level, int argc, char **argv) {
     /* Words come in their order, as 1. HotSpot's -Xmx1g and -verbose:gc read as short flags with values. */
     for (int id, index, word = optind; (id = getopt_long(argc, argv, "-:hX:v:", options, &index)) != -1;
          word = optind) {
+        const char *value = optarg ? optarg : "";
         if (id == 1)
-            take_word(&parsed, optarg);
+            take_word(&parsed, value);
         else if (id == 'h')
             print_help(level);
         else if (id == 'X' || id == 'v')
-            spec_add_options(&parsed.spec, text_format("-%c%s", id, optarg));
+            spec_add_options(&parsed.spec, text_format("-%c%s", id, value));
         else if (id == ':')
             wrong_call("%s needs a value", argv[word]);
         else if (id == '?')
             wrong_flag(argv[word], options);
         else
-            take_flag(&parsed, level, (flag_id)id, options[index].name, optarg);
+            take_flag(&parsed, level, (flag_id)id, options[index].name, value);
     }
     while (optind < argc) take_word(&parsed, argv[optind++]);
     return parsed;

@@ -95,6 +95,7 @@ ALWAYS_INLINE bool walk_next(object_walk *walk) {
         walk->bytes = object_bytes(walk->type, at);
         walk->header = walk->type->tail ? 0 : *header_of(at);
     }
+    if (!walk->type) __builtin_unreachable(); /* no header is 0, so the first object looked its type up */
     return true;
 }
 
