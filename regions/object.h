@@ -26,8 +26,9 @@ static inline half_word *header_of(const void *object) {
     return (half_word *)object;
 }
 
+/* Atomic, since a worker that loses the race for a kept object still tries its CAS on this word. */
 static inline uint32_t length_of(const void *object) {
-    return header_of(object)[1];
+    return LOAD_RELAXED(&header_of(object)[1]);
 }
 
 static inline const type_entry *type_of(const type_table *types, const void *object) {
