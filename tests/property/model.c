@@ -40,6 +40,7 @@ shadow *shadow_new(model *m, const shape *form, size_t length) {
     REQUIRE(made, "no memory for the model");
     made->shape = form, made->type = form->type, made->length = (uint32_t)length;
     made->id = m->shadow_count++;
+    REQUIRE(made->id < MAX_SHADOWS, "the model is full");
     return m->shadows[made->id] = made;
 }
 

@@ -7,7 +7,7 @@
 #include "base/threads.h"
 #include "tests/property/scenario.h"
 
-enum { MAX_FIXED_WORDS = 96 };
+enum { MAX_FIXED_WORDS = 96, MAX_SHADOWS = 1 << 24 };
 
 /* The offsets of a fixed part's references, values and raw words. The first raw word is the shadow's id. */
 typedef struct {
@@ -65,7 +65,15 @@ typedef struct {
     rgc_handle *handle;
 } shared_root;
 
-enum { SHAPE_COUNT = 16, ROOT_COUNT = 60, BOARD_LENGTH = 8, STRING_COUNT = 64, QUEUED_BUCKETS = 1024 };
+/* The three kinds of array come first among the shapes, then a plain pair, and then random ones. */
+enum {
+    PAIR_SHAPE = 3,
+    SHAPE_COUNT = 16,
+    ROOT_COUNT = 60,
+    BOARD_LENGTH = 8,
+    STRING_COUNT = 64,
+    QUEUED_BUCKETS = 1024
+};
 
 typedef struct {
     scenario plan;

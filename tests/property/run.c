@@ -92,6 +92,8 @@ static void define_shapes(model *m, dice *d) {
         bool is_huge = form == &m->shapes[SHAPE_COUNT - 1];
         *form = is_huge ? any_shape(d, 40, PICK(d, 64, 512, 2048))
                         : any_shape(d, PICK(d, 0, 1, 2, 3, 3, 4, 5, 7, 12, MAX_FIXED_WORDS), 0);
+        if (form == &m->shapes[PAIR_SHAPE])
+            *form = (shape){.fixed_bytes = 16, .ref_count = 2, .raw_count = 1, .refs = {4, 8}, .raws = {12}};
         rgc_shape described = describe_shape(form);
         form->type = rgc_type_define_shape(m->heap, &described);
         REQUIRE(form->type, "%s", rgc_last_error());
@@ -137,9 +139,7 @@ static void inject_faults(const scenario *plan, bool on) {
 
 static model *model_new(const scenario *plan, coverage *seen) {
     model *m = calloc(1, sizeof *m);
-    size_t steps = (size_t)plan->rounds * plan->steps_per_round;
-    REQUIRE(m && (m->shadows = malloc(steps * MAX_SHADOWS_PER_STEP * sizeof(shadow *))),
-            "no memory for the model");
+    REQUIRE(m && (m->shadows = malloc(MAX_SHADOWS * sizeof(shadow *))), "no memory for the model");
     m->plan = *plan;
     m->heap = rgc_heap_create(plan->options);
     REQUIRE(m->heap && rgc_tagging_set(m->heap, plan->tagging), "%s", rgc_last_error());

@@ -71,7 +71,7 @@ scenario scenario_of(uint64_t seed) {
     plan.tagging = taggings[below(d, COUNT_OF(taggings))];
     plan.threads = PICK(d, 1, 2, 2, 3, MAX_THREADS);
     plan.rounds = 8;
-    plan.steps_per_round = 3000;
+    plan.steps_per_round = plan.heap_bytes > 2 * MIB && one_in(d, 4) ? 12000 : 3000;
     plan.resurrects = one_in(d, 3);
     add(&plan, "heap=%zum region=%zuk", plan.heap_bytes / MIB, plan.region_bytes / KIB);
     choose_collector(&plan, d, seed % COLLECTOR_COUNT);

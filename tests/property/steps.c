@@ -93,12 +93,33 @@ static void make_chain(actor *a) {
     store_in_table(a, *head);
 }
 
+/* Every link has a leaf that waits while the next link is traced, so the tracers' stacks grow deep. */
+static void make_comb(actor *a) {
+    const shape *form = &a->model->shapes[PAIR_SHAPE];
+    pair *head = any_local(a);
+    size_t leaf_field = below(&a->dice, 2);
+    for (size_t left = below(&a->dice, 6000); left; left--) {
+        pair made = adopt(a->model, rgc_new(a->t, form->type), form, 0);
+        if (!made.object) {
+            note_refusal(a);
+            return;
+        }
+        if (left % 2 == 0) {
+            field_store(a, made, !leaf_field, *head, BY_INIT);
+            *head = made;
+        } else if (has_fields(*head)) {
+            field_store(a, *head, leaf_field % field_count(head->shadow), made, BY_STORE);
+        }
+    }
+    store_in_table(a, *head);
+}
+
 /* So many children that the tracers' stacks spill. */
 static void make_fan(actor *a) {
     pair *parent = one_in(&a->dice, 4) ? &a->model->table : any_local(a);
     if (!has_fields(*parent)) return;
     size_t count = field_count(parent->shadow), first = any_field(a, *parent);
-    for (size_t i = below(&a->dice, MIN(count, MAX_SHADOWS_PER_STEP)); i--;) {
+    for (size_t i = below(&a->dice, MIN(count, 1600)); i--;) {
         pair child = make_any_object(a);
         if (!child.object) {
             note_refusal(a);
@@ -194,6 +215,6 @@ static void collect(actor *a) {
 }
 
 const step graph_steps[] = {
-    {allocate, 500},       {make_garbage, 150}, {make_chain, 3}, {make_fan, 4}, {store, 400},
-    {follow, 400},         {copy, 30},          {race, 60},      {block, 10},   {swap_with_root, 60},
-    {root_in_a_frame, 20}, {poll_once, 40},     {collect, 2},    {NULL, 0}};
+    {allocate, 500},       {make_garbage, 150}, {make_chain, 3}, {make_fan, 4},  {store, 400},
+    {follow, 400},         {copy, 30},          {race, 60},      {block, 10},    {swap_with_root, 60},
+    {root_in_a_frame, 20}, {poll_once, 40},     {collect, 2},    {make_comb, 1}, {NULL, 0}};

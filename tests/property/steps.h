@@ -11,9 +11,6 @@ typedef struct {
 /* Each list ends with an empty step. */
 extern const step graph_steps[], feature_steps[];
 
-/* No step makes more shadows than this. */
-enum { MAX_SHADOWS_PER_STEP = 1600 };
-
 /* An object of the shape, as an instance of `type`, with some fields set from the locals. */
 pair make_object(actor *a, const shape *form, rgc_type type, shadow *type_object);
 
