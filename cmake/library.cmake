@@ -17,6 +17,8 @@ file(GLOB rgc_sources CONFIGURE_DEPENDS ${patterns})
 
 add_library(rgc_objects OBJECT ${rgc_sources})
 target_include_directories(rgc_objects PRIVATE include ${RGC_URCU_INCLUDE_DIR})
+# A parent project may check its own calls; the library's, inside pauses, must not be.
+target_compile_options(rgc_objects PRIVATE -URGC_CHECKED)
 # The partial link below needs machine code, whatever a parent project or a distribution asks for.
 target_compile_options(rgc_objects PRIVATE -fno-semantic-interposition -fno-lto)
 set_target_properties(rgc_objects PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden

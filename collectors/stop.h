@@ -11,6 +11,9 @@ bool stop_begin(stop *s, collector *gc, rgc_thread *t, uint64_t deadline_ns);
 /* Releases the threads, and then reports from a safe region: another pause may come before it returns. */
 void stop_end(stop *s);
 
+/* Runs the verifier, and returns the reachable object around the address `sought`, if any. */
+const char *stop_verify(const stop *s, const void *sought);
+
 /* Around each collection inside a stop. */
 void collection_begin(stop *s, rgc_pause_kind kind, rgc_cause cause);
 void collection_end(stop *s);

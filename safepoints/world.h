@@ -30,6 +30,12 @@ typedef struct {
     telemetry *telemetry;
 } world;
 
+/* What a checked program remembers of a call of rgc_root. */
+typedef struct {
+    const void *local, *call;
+    rgc_type type;
+} checked_root;
+
 /* A thread owns its record while it runs, and a pause's leader owns it otherwise. */
 struct rgc_thread {
     rgc_fast_state fast;
@@ -70,6 +76,12 @@ struct rgc_thread {
         _Atomic uint32_t is_in_line; /* the thread sleeps on it */
         bool was_notified;
     } monitors;
+    struct {
+        bool knows_stack;
+        void *stack;
+        size_t stack_bytes;
+        checked_root roots[16]; /* the innermost ones */
+    } checked;                  /* see checks.c */
 };
 
 static inline rgc_thread *thread_of(list_node *link) {

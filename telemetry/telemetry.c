@@ -21,9 +21,10 @@
 
 struct telemetry {
     metadata *meta;
-    writer *files;    /* NULL if there are none */
-    unsigned written; /* a bit for each kind of event that they take */
-    unsigned heard;   /* the same for the listeners; changed with them, and read without the lock */
+    writer *files;        /* NULL if there are none */
+    unsigned written;     /* a bit for each kind of event that they take */
+    unsigned heard;       /* the same for the listeners; changed with them, and read without the lock */
+    bool prints_warnings; /* that nobody listens to */
     event_queue queue;
 
     pthread_mutex_t delivery; /* held while listeners run, and guards them */
@@ -64,6 +65,7 @@ telemetry *telemetry_create(const heap_config *config, metadata *meta) {
     telemetry *stream = metadata_zeroed(meta, sizeof *stream);
     if (!stream) return fail("no memory for the event stream"), NULL;
     stream->meta = meta;
+    stream->prints_warnings = config->verify;
     init_delivery_lock(stream);
     if (*config->log.unified.path || *config->log.classic.path) stream->written = LOGGED_EVENTS;
     if (*config->log.record.path) stream->written = ALL_EVENTS;
@@ -187,6 +189,8 @@ void telemetry_warn(telemetry *stream, const char *format, ...) {
     va_start(arguments, format);
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
+    if (stream->prints_warnings && !telemetry_wants(stream, RGC_EVENT_WARNING))
+        fprintf(stderr, "rgc: warning: %s\n", text);
     telemetry_emit(stream, &(rgc_event){.kind = RGC_EVENT_WARNING, .warning = {now_ns(), text}});
 }
 

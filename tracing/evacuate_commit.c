@@ -3,6 +3,7 @@
 #include "regions/large.h"
 #include "regions/marks.h"
 #include "tracing/evacuator.h"
+#include "tracing/verify.h"
 
 /* A young region with few pinned objects stays young, and eden fills its gaps; otherwise each pin would soon
  * hold a region of its own. Every pause visits such objects, and the slots that refer to them, again;
@@ -94,6 +95,7 @@ static void settle_region(commit *c, region *from) {
         settle_kept(c, from, kept_bytes);
         marks_clear(heap, from);
     } else {
+        if (heap->verify && region_flags(heap, from) & REGION_YOUNG) embalm_region(heap, from);
         space_release(heap, from);
     }
 }

@@ -48,6 +48,10 @@ typedef struct {
     packet_store packets;
     metadata meta;
     telemetry *telemetry;
+    struct {
+        void (*handler)(const char *message, void *context);
+        void *context;
+    } on_fault; /* see verify.h */
     heap_config config;
 } heap_parts;
 

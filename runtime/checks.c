@@ -1,0 +1,138 @@
+/* The checks that a program compiled with -DRGC_CHECKED makes at every inline call. Each takes a few loads;
+ * only naming a mistake stops the world and searches the heap. */
+#include "collectors/stop.h"
+#include "runtime/heap.h"
+#include "tracing/verify.h"
+
+/* A message that names less is better than none. */
+#define PATIENCE_NS (500 * MILLISECOND)
+
+void rgc_on_fault(rgc_heap *heap, void (*handler)(const char *message, void *context), void *context) {
+    heap->gc.heap.on_fault.handler = handler;
+    heap->gc.heap.on_fault.context = context;
+}
+
+/* Leaves the world stopped. */
+static const char *find_owner(rgc_thread *t, const void *field) {
+    stop s;
+    collector *gc = &t->heap->gc;
+    bool stopped = stop_begin(&s, gc, t->safe_depth ? NULL : t, deadline_after(PATIENCE_NS));
+    const char *reachable = stopped ? stop_verify(&s, field) : NULL;
+    return reachable ? reachable : object_around(&gc->heap.space, field);
+}
+
+static phrase find_field(rgc_thread *t, const void *field) {
+    return name_field(&parts_of(t)->space, find_owner(t, field), field);
+}
+
+static bool is_in_layout(const space *heap, const char *object, const char *field, bool is_value) {
+    const type_entry *type = type_of(&heap->types, object);
+    size_t offset = (size_t)(field - object), refs = type->details->ref_count;
+    if (offset >= type->fixed_bytes) return type->tail == (is_value ? RGC_TAIL_VALUES : RGC_TAIL_REFS);
+    for (size_t i = is_value ? refs : 0; i < refs + (is_value ? type->details->value_count : 0); i++)
+        if (type->details->offsets[i] == offset) return true;
+    return false;
+}
+
+/* The collector has not kept the field up to date, or it never held a reference. */
+static _Noreturn void report_bad_content(rgc_thread *t, const void *field, bool is_value,
+                                         const char *target) {
+    const space *heap = &parts_of(t)->space;
+    const char *owner = find_owner(t, field);
+    report_fault(parts_of(t), "%s refers to %s: %s", name_field(heap, owner, field).text,
+                 name_unsound(heap, target).text,
+                 owner && !is_in_layout(heap, owner, field, is_value)
+                     ? "the type's layout does not list this field"
+                     : "was it stored without its barrier, or was a root forgotten?");
+}
+
+/* Values and roots may point outside the heap. */
+static bool is_bad_target(const space *heap, const void *object, bool may_be_foreign) {
+    return object && (!may_be_foreign || space_contains(heap, object)) && !is_sound_object(heap, object);
+}
+
+static void check_access(rgc_thread *t, rgc_check_kind kind, const void *field, const void *stored) {
+    const heap_parts *parts = parts_of(t);
+    const space *heap = &parts->space;
+    bool is_value = kind >= RGC_CHECK_LOAD_VALUE,
+         is_load = kind == RGC_CHECK_LOAD || kind == RGC_CHECK_LOAD_VALUE;
+    const char *verb = is_load ? "loaded from" : "stored into";
+    if (!space_contains(heap, field))
+        report_fault(parts, "%p was %s, but is no field of an object of this heap", field, verb);
+    if (t->safe_depth) report_fault(parts, "%s was %s inside a safe region", find_field(t, field).text, verb);
+    if (!flags_of(heap, field))
+        report_fault(parts,
+                     "%s was %s after a collection had moved or freed its object: was a root forgotten?",
+                     find_field(t, field).text, verb);
+    if (is_bad_target(heap, stored, is_value))
+        report_fault(parts, "%s was given %s: was a root forgotten?", find_field(t, field).text,
+                     name_unsound(heap, stored).text);
+
+    const void *held =
+        is_value ? rgc_fast_value_object(&heap->tagging, rgc_load_value(t, field)) : rgc_load(t, field);
+    if (is_bad_target(heap, held, is_value)) report_bad_content(t, field, is_value, held);
+    if (held && (kind == RGC_CHECK_INIT || kind == RGC_CHECK_INIT_VALUE))
+        report_fault(parts, "%s was initialised, but is not empty: it needs the barrier of rgc_store",
+                     find_field(t, field).text);
+}
+
+static size_t root_count(const rgc_thread *t) {
+    return (size_t)(t->fast.root_top - t->root_base);
+}
+
+static void check_root(rgc_thread *t, const void *local, const void *object, const void *call) {
+    const heap_parts *parts = parts_of(t);
+    const space *heap = &parts->space;
+    if (space_contains(heap, local))
+        report_fault(parts, "%s was rooted: pass the address of a variable, not its value",
+                     find_field(t, local).text);
+    if (is_bad_target(heap, object, true))
+        report_fault(parts, "a variable was rooted too late: it holds %s", name_unsound(heap, object).text);
+    t->checked.roots[root_count(t) % COUNT_OF(t->checked.roots)] =
+        (checked_root){local, call, space_contains(heap, object) ? rgc_type_of(object) : 0};
+}
+
+static void find_own_stack(rgc_thread *t) {
+    pthread_attr_t attributes;
+    t->checked.knows_stack = true;
+    if (pthread_getattr_np(pthread_self(), &attributes) != 0) return;
+    pthread_attr_getstack(&attributes, &t->checked.stack, &t->checked.stack_bytes);
+    pthread_attr_destroy(&attributes);
+}
+
+/* A root below the caller's stack pointer is a variable of a function that has returned. */
+static void check_frames(rgc_thread *t, const char *stack_pointer) {
+    if (!t->checked.knows_stack) find_own_stack(t);
+    size_t depth = (uintptr_t)stack_pointer - (uintptr_t)t->checked.stack;
+    if (!root_count(t) || depth > t->checked.stack_bytes) return; /* a coroutine has a stack of its own */
+    uintptr_t local = t->fast.root_top[-1] & ~(uintptr_t)RGC_FAST_ROOT_IS_VALUE;
+    if (local - (uintptr_t)t->checked.stack >= depth) return;
+    checked_root note = t->checked.roots[(root_count(t) - 1) % COUNT_OF(t->checked.roots)];
+    if ((uintptr_t)note.local != local) note = (checked_root){0};
+    const char *name = rgc_type_name(t->heap, note.type);
+    report_fault(parts_of(t),
+                 "a function has returned without rgc_frame_leave: its variable at %p, which held '%s' when "
+                 "the code at %p rooted it, is still a root",
+                 (void *)local, name ? name : "NULL", note.call);
+}
+
+static void check_leave(const rgc_thread *t, const uintptr_t *frame) {
+    if (frame < t->root_base || frame > t->fast.root_top)
+        report_fault(parts_of(t),
+                     "rgc_frame_leave got a frame that has been left already, or is another thread's");
+}
+
+void rgc_slow_check(rgc_thread *t, rgc_check_kind kind, const void *place, const void *object) {
+    if (rgc_current(t->heap) != t)
+        report_fault(parts_of(t), "thread %u has used the rgc_thread of thread %u, or one that is detached",
+                     thread_id(), t->id);
+    if (kind != RGC_CHECK_CALL && kind != RGC_CHECK_ROOT && kind != RGC_CHECK_LEAVE)
+        check_access(t, kind, place, object);
+    else if (t->safe_depth)
+        report_fault(parts_of(t), "a thread has allocated, polled or changed its roots inside a safe region");
+    else if (kind == RGC_CHECK_LEAVE)
+        check_leave(t, place);
+    else
+        check_frames(t, __builtin_dwarf_cfa());
+    if (kind == RGC_CHECK_ROOT) check_root(t, place, object, __builtin_return_address(0));
+}

@@ -1,0 +1,234 @@
+/* The part of the verifier that follows every reference that the program could. */
+#include "tracing/verify.h"
+
+#include "base/bits.h"
+#include "base/memory.h"
+
+/* The bitmaps have a bit for every four bytes of the heap. */
+typedef struct {
+    heap_parts *parts;
+    const space *heap;
+    bool marks_are_complete, judging;
+    uint64_t *starts, *covered; /* of the objects reached */
+    uint64_t *logged;           /* the fields that the next young pause will read */
+    uint64_t *in_remsets;       /* those that a remembered set has, or is about to get */
+    uint32_t *reached_bytes;    /* by region */
+    reference *pending;
+    size_t pending_count;
+} verifier;
+
+static size_t bit_of(const verifier *v, const void *address) {
+    return (size_t)((const char *)address - v->heap->start) / 4;
+}
+
+static void set_bit(uint64_t *bits, size_t index) {
+    bits[index / 64] |= UINT64_C(1) << index % 64;
+}
+
+static char *target_of(const verifier *v, const void *place, bool is_value) {
+    if (!is_value) return *(const half_word *)place ? object_at(&v->heap->lens, *(half_word *)place) : NULL;
+    char *object = rgc_fast_value_object(&v->heap->tagging, *(const heap_word *)place);
+    return space_contains(v->heap, object) ? object : NULL;
+}
+
+/* The barrier takes a stale object for an old one, so its log shows the stores into them. */
+static void note_queue(verifier *v, packet_queue *queue, size_t bytes_each, uint64_t *bits) {
+    packet *all = queue_take_all(queue);
+    for (const packet *part = all; part; part = part->next) {
+        for (size_t i = 0; i < part->count; i++) {
+            const char *place = edge_place(part->at[i]);
+            if (!space_contains(v->heap, place) || !flags_of(v->heap, place))
+                report_fault(v->parts, "%s has been stored into: was a root forgotten?",
+                             name_field(v->heap, object_around(v->heap, place), place).text);
+            for (size_t offset = 0; offset < bytes_each; offset += 4)
+                set_bit(bits, bit_of(v, place + offset));
+        }
+    }
+    queue_add(queue, all);
+}
+
+static void note_remembered(verifier *v) {
+    heap_parts *parts = v->parts;
+    note_queue(v, &parts->logs.slots, 4, v->logged);
+    note_queue(v, &parts->logs.cards, BLOCK_BYTES, v->logged);
+    note_queue(v, &parts->remsets.unsorted_slots, 4, v->in_remsets);
+    note_queue(v, &parts->remsets.unsorted_cards, BLOCK_BYTES, v->in_remsets);
+    for (const packet *part = parts->weak.old_holders; part; part = part->next)
+        for (size_t i = 0; i < part->count; i++)
+            set_bit(v->logged, bit_of(v, &((reference_object *)part->at[i])->referent));
+    for (const region *each = v->heap->regions; each < v->heap->regions + v->heap->accessible; each++) {
+        for (size_t i = 0; i < each->remset_count; i++) {
+            edge field = remset_entry_edge(v->heap, each->remset[i]);
+            const char *target = field ? target_of(v, edge_place(field), !edge_is_ref(field)) : NULL;
+            if (target && region_of(v->heap, target) == each)
+                set_bit(v->in_remsets, bit_of(v, edge_place(field)));
+        }
+    }
+}
+
+static bool is_left_unmarked(const verifier *v, const char *object) {
+    return v->marks_are_complete && flags_of(v->heap, object) & REGION_SNAPSHOT &&
+           !bit_is_set(v->heap->marks, bit_of(v, object) / 2);
+}
+
+static void cover(verifier *v, const char *object) {
+    size_t from = bit_of(v, object), to = from + size_of(v->heap, object) / 4;
+    if (bit_find(v->covered, from, to, true) < to)
+        report_fault(v->parts, "the '%s' at %p overlaps another reachable object: was a root forgotten?",
+                     type_of(&v->heap->types, object)->details->name, object);
+    for (size_t bit = from, end; bit < to; bit = end) {
+        end = MIN((bit | 63) + 1, to);
+        v->covered[bit / 64] |= bit_span(bit % 64, (end - 1) % 64 + 1);
+        v->reached_bytes[bit * 4 / v->heap->region_bytes] += (uint32_t)(end - bit) * 4;
+    }
+}
+
+/* False if the object is unsound or was missed by marking; see `complain`. */
+static bool reach(verifier *v, const char *object) {
+    if (!is_sound_object(v->heap, object) || is_left_unmarked(v, object)) return false;
+    if (bit_is_set(v->starts, bit_of(v, object))) return true;
+    set_bit(v->starts, bit_of(v, object));
+    cover(v, object);
+    v->pending[v->pending_count++] = reference_to(object);
+    return true;
+}
+
+static _Noreturn void complain(const verifier *v, const char *holder, const char *object, const char *guess) {
+    if (!is_sound_object(v->heap, object))
+        report_fault(v->parts, "%s refers to %s: %s", holder, name_unsound(v->heap, object).text, guess);
+    report_fault(
+        v->parts,
+        "%s refers to the '%s' at %p, which marking has missed: was a field that held it overwritten "
+        "without its barrier, or a root forgotten?",
+        holder, type_of(&v->heap->types, object)->details->name, object);
+}
+
+static bool is_remembered(const verifier *v, const char *field, const char *target) {
+    unsigned from = flags_of(v->heap, field), to = flags_of(v->heap, target);
+    if (from & REGION_YOUNG || v->parts->logs.lost || bit_is_set(v->logged, bit_of(v, field))) return true;
+    if (to & REGION_YOUNG) return false;
+    return !(to & REGION_CHOSEN) || from & REGION_UNSCANNED || bit_is_set(v->in_remsets, bit_of(v, field)) ||
+           region_of(v->heap, field) == region_of(v->heap, target);
+}
+
+static void follow_field(verifier *v, const char *object, size_t offset, bool is_value) {
+    const char *field = object + offset, *target = target_of(v, field, is_value);
+    if (!target) return;
+    if (!reach(v, target))
+        complain(v, name_field(v->heap, object, field).text, target,
+                 "was a root forgotten, or does the layout list a field that holds no reference?");
+    if (!is_remembered(v, field, target))
+        report_fault(v->parts,
+                     "%s refers to the '%s' at %p, but was stored without its barrier: use rgc_store or "
+                     "rgc_copy, and rgc_init only on the object just allocated",
+                     name_field(v->heap, object, field).text, type_of(&v->heap->types, target)->details->name,
+                     target);
+}
+
+/* While the weak fields are being cleared, the program cannot get at what marking has not reached. */
+static bool hides_referent(const verifier *v, const char *object) {
+    rgc_type type = rgc_type_of(object);
+    if (!v->judging || (type != RGC_TYPE_REFERENCE && type != RGC_TYPE_EPHEMERON)) return false;
+    const reference_object *holder = (const reference_object *)object;
+    const char *referent = target_of(v, &holder->referent, false);
+    return (type == RGC_TYPE_REFERENCE && holder->strength == RGC_PHANTOM) ||
+           (referent && is_left_unmarked(v, referent));
+}
+
+static void follow_fields(verifier *v, const char *object) {
+    const type_entry *type = type_of(&v->heap->types, object);
+    const type_details *details = type->details;
+    size_t hidden = !hides_referent(v, object) ? 0 : rgc_type_of(object) == RGC_TYPE_EPHEMERON ? 2 : 1;
+    for (size_t i = hidden; i < details->ref_count + details->value_count; i++)
+        follow_field(v, object, details->offsets[i], i >= details->ref_count);
+    for (size_t i = 0; type->tail >= RGC_TAIL_REFS && i < length_of(object); i++)
+        follow_field(v, object, type->fixed_bytes + i * type->element_bytes, type->tail == RGC_TAIL_VALUES);
+    if (details->object && !reach(v, target_of(v, details->object, false)))
+        complain(v, details->name, target_of(v, details->object, false), "its type has been lost");
+}
+
+static const char *follow_root(verifier *v, const char *kind, const void *place, bool is_value) {
+    const char *object = is_value ? target_of(v, place, true) : *(char *const *)place;
+    if (!space_contains(v->heap, object)) return NULL;
+    if (!reach(v, object)) complain(v, kind, object, "was it rooted too late, or its frame never left?");
+    return object;
+}
+
+static void follow_ranges(verifier *v, const list_node *ranges, bool are_settled) {
+    LIST_EACH(link, ranges) {
+        const rgc_range *range = CONTAINER_OF(link, rgc_range, opaque);
+        for (const rgc_value *value = range->begin; value < range->end; value++) {
+            const char *object = follow_root(v, "a value in a range", value, true);
+            if (object && are_settled && flags_of(v->heap, object) & REGION_YOUNG)
+                report_fault(v->parts, "value %td of a range has got a '%s' while the range was parked",
+                             value - range->begin, type_of(&v->heap->types, object)->details->name);
+        }
+    }
+}
+
+static void follow_roots(verifier *v) {
+    const root_set *roots = &v->parts->roots;
+    LIST_EACH(link, &v->parts->world.threads) {
+        const rgc_thread *t = thread_of(link);
+        for (const uintptr_t *root = t->root_base; root < t->fast.root_top; root++)
+            follow_root(v, "a local root", (void *)(*root & ~(uintptr_t)RGC_FAST_ROOT_IS_VALUE),
+                        *root & RGC_FAST_ROOT_IS_VALUE);
+    }
+    for (size_t i = 0; i < roots->global_capacity; i++)
+        if (roots->globals[i]) follow_root(v, "a global root", (void *)roots->globals[i], false);
+    follow_ranges(v, &roots->ranges, false);
+    follow_ranges(v, &roots->parked_ranges, false);
+    follow_ranges(v, &roots->settled_ranges, true);
+}
+
+static void follow_anchors(verifier *v) {
+    for (const region *each = v->heap->regions; each < v->heap->regions + v->heap->accessible; each++) {
+        LIST_EACH(link, &each->anchors) {
+            const char *object = anchor_object(v->heap, anchor_of(link));
+            if ((!v->judging || anchor_of(link)->strength == ANCHOR_STRONG) && !reach(v, object))
+                complain(v, "a handle, pin, hash or finaliser", object, "was a root forgotten?");
+        }
+    }
+}
+
+static const char *trace(verifier *v, const char *sought) {
+    const char *found = NULL;
+    follow_roots(v);
+    follow_anchors(v);
+    while (v->pending_count) {
+        const char *object = object_at(&v->heap->lens, v->pending[--v->pending_count]);
+        if (sought >= object && sought < object + size_of(v->heap, object)) found = object;
+        follow_fields(v, object);
+    }
+    for (size_t i = 0; i < v->heap->accessible; i++)
+        if (v->reached_bytes[i] > v->heap->regions[i].used_bytes)
+            report_fault(v->parts, "region %zu is recorded to hold %u bytes, but %u are reachable", i,
+                         v->heap->regions[i].used_bytes, v->reached_bytes[i]);
+    return found;
+}
+
+const char *verify_heap(heap_parts *parts, bool marks_are_complete, const void *sought) {
+    const space *heap = &parts->space;
+    verify_regions(parts);
+    size_t heap_bytes = heap->accessible * heap->region_bytes, words = heap_bytes / 4 / 64;
+    size_t bytes = 4 * words * sizeof(uint64_t) + (heap->accessible + heap_bytes / 8) * sizeof(uint32_t);
+    uint64_t *tables = memory_map_table(bytes);
+    if (!tables) {
+        telemetry_warn(parts->telemetry, "the system has no memory for verifying the heap at this pause");
+        return NULL;
+    }
+    verifier v = {.parts = parts,
+                  .heap = heap,
+                  .marks_are_complete = marks_are_complete,
+                  .judging = parts->weak.judging,
+                  .starts = tables,
+                  .covered = tables + words,
+                  .logged = tables + 2 * words,
+                  .in_remsets = tables + 3 * words,
+                  .reached_bytes = (uint32_t *)(tables + 4 * words)};
+    v.pending = v.reached_bytes + heap->accessible;
+    note_remembered(&v);
+    const char *found = trace(&v, sought);
+    memory_unmap_table(tables, bytes);
+    return found;
+}

@@ -1,0 +1,99 @@
+/* Telling an object from what is none, and naming both in the message of a fault. */
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "tracing/verify.h"
+
+enum { SPOILED_BYTE = 0xDB };
+
+void report_fault(const heap_parts *heap, const char *format, ...) {
+    char message[1024];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    if (heap->on_fault.handler)
+        heap->on_fault.handler(message, heap->on_fault.context);
+    else
+        fprintf(stderr, "rgc: fault: %s\n", message);
+    abort();
+}
+
+static size_t accessible_bytes_from(const space *heap, const void *address) {
+    size_t offset = (uintptr_t)address - (uintptr_t)heap->start;
+    return minus_or_zero(LOAD_RELAXED(&heap->accessible) * heap->region_bytes, offset);
+}
+
+size_t plausible_bytes(const space *heap, const char *address) {
+    size_t room = accessible_bytes_from(heap, address);
+    if (!room || (uintptr_t)address % 8) return 0;
+    const type_entry *type = types_find(&heap->types, *header_of(address) & ~HEADER_AGE);
+    size_t bytes = type ? object_bytes(type, address) : 0;
+    return bytes <= room ? bytes : 0;
+}
+
+bool is_sound_object(const space *heap, const char *address) {
+    if (!space_contains(heap, address) || !flags_of(heap, address)) return false;
+    size_t bytes = plausible_bytes(heap, address);
+    return bytes && rgc_type_of(address) != TYPE_FILLER && flags_of(heap, address + bytes - 8);
+}
+
+const char *object_around(const space *heap, const void *address) {
+    if (!accessible_bytes_from(heap, address)) return NULL;
+    const region *home = region_of(heap, address);
+    char *at = home->large ? home->large : region_start(heap, home);
+    memory_unpoison(region_start(heap, home), heap->region_bytes); /* it may be free */
+    for (size_t bytes; (bytes = plausible_bytes(heap, at)); at += bytes)
+        if (at + bytes > (const char *)address) return rgc_type_of(at) == TYPE_FILLER ? NULL : at;
+    return NULL;
+}
+
+__attribute__((format(printf, 1, 2))) static phrase say(const char *format, ...) {
+    phrase said;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(said.text, sizeof said.text, format, arguments);
+    va_end(arguments);
+    return said;
+}
+
+static const char *type_name(const space *heap, const char *object) {
+    return type_of(&heap->types, object)->details->name;
+}
+
+phrase name_unsound(const space *heap, const char *address) {
+    if (!space_contains(heap, address)) return say("%p, which is outside the heap", address);
+    const char *around = object_around(heap, address);
+    if (around == address)
+        return say("a stale '%s' at %p, which a collection has moved or freed", type_name(heap, around),
+                   around);
+    if (around) return say("%p, which is inside the '%s' at %p", address, type_name(heap, around), around);
+    return say("%p, where no object is", address);
+}
+
+phrase name_field(const space *heap, const char *object, const void *field) {
+    if (!object) return say("the field at %p", field);
+    return say("the field at offset %zu of the %s'%s' at %p", (size_t)((const char *)field - object),
+               flags_of(heap, object) ? "" : "stale ", type_name(heap, object), object);
+}
+
+/* References stay, since they lead to other stale objects, where a spoiled one would only crash. */
+static void spoil_data(const type_entry *type, char *object, size_t bytes) {
+    if (!type->plain) return;
+    for (size_t word = type->tail ? 2 : 1; word < bytes / 4; word++)
+        if (word >= MOST_MASKED_FIELDS || !(type->ref_mask >> word & 1))
+            memset(object + 4 * word, SPOILED_BYTE, 4);
+}
+
+void embalm_region(const space *heap, const region *evacuated) {
+    for (char *at = region_start(heap, evacuated), *end = region_end(heap, evacuated); at < end;) {
+        if (*header_of(at) & HEADER_FORWARDED)
+            *(heap_word *)at = *(heap_word *)object_at(&heap->lens, header_of(at)[1]);
+        size_t bytes = size_of(heap, at);
+        if (rgc_type_of(at) != TYPE_FILLER) spoil_data(type_of(&heap->types, at), at, bytes);
+        at += bytes;
+    }
+}

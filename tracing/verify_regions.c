@@ -1,0 +1,80 @@
+/* The part of the verifier that goes region by region. */
+#include "base/bits.h"
+#include "tracing/verify.h"
+
+static void expect_count(const heap_parts *heap, const char *what, size_t recorded, size_t counted) {
+    if (recorded != counted)
+        report_fault(heap, "the collector has recorded %zu %s, but there are %zu", recorded, what, counted);
+}
+
+/* The header after an object is the first thing that an overrun of it damages. */
+static void walk_young(const heap_parts *parts, const region *young) {
+    const space *heap = &parts->space;
+    const char *previous = NULL;
+    for (const char *at = region_start(heap, young); at < region_end(heap, young);) {
+        size_t bytes = plausible_bytes(heap, at);
+        if (!bytes && previous)
+            report_fault(parts, "%s lies past its end, and has been written: the layout's size is too small",
+                         name_field(heap, previous, at).text);
+        if (!bytes) report_fault(parts, "the header of the young object at %p is damaged", at);
+        previous = at;
+        at += bytes;
+    }
+}
+
+static void check_anchors(const heap_parts *parts, const region *home) {
+    size_t count = 0, pinned = 0;
+    LIST_EACH(link, &home->anchors) {
+        count += region_of(&parts->space, anchor_object(&parts->space, anchor_of(link))) == home;
+        pinned += anchor_of(link)->pinned;
+    }
+    expect_count(parts, "anchors in a region", home->anchor_count, count);
+    expect_count(parts, "pins in a region", home->pinned_count, pinned);
+}
+
+static bool has_marks(const space *heap, size_t index) {
+    size_t words = heap->region_bytes / 8;
+    return heap->regions[index].marked_spanning ||
+           bit_find(heap->marks, index * words, (index + 1) * words, true) < (index + 1) * words;
+}
+
+static const char *inconsistency_of(const space *heap, size_t index) {
+    unsigned flags = heap->flags[index];
+    const region *checked = &heap->regions[index];
+    if (flags & REGION_FROM) return "is still being evacuated";
+    if (flags && flags != REGION_YOUNG && (flags & (REGION_YOUNG | REGION_OLD)) != REGION_OLD)
+        return "is neither young nor old";
+    if (flags && bit_is_set(heap->free_bits, index)) return "is both free and in use";
+    if (!flags && checked->anchor_count) return "is free, but has anchors";
+    if (!(flags & REGION_SNAPSHOT) && has_marks(heap, index)) return "has marks outside a marking";
+    if (!(flags & REGION_CHOSEN) && checked->remset) return "has a remembered set, but is not chosen";
+    return checked->used_bytes > heap->region_bytes ? "is over full" : NULL;
+}
+
+void verify_regions(const heap_parts *parts) {
+    const space *heap = &parts->space;
+    size_t free = heap->region_count - heap->accessible, young = 0, old = 0, old_bytes = 0, large = 0,
+           unscanned = 0, listed_young = 0;
+    for (size_t i = 0; i < heap->accessible; i++) {
+        const region *each = &heap->regions[i];
+        const char *inconsistency = inconsistency_of(heap, i);
+        if (inconsistency) report_fault(parts, "region %zu %s", i, inconsistency);
+        check_anchors(parts, each);
+        unsigned flags = heap->flags[i];
+        if (flags & REGION_YOUNG && !each->large) walk_young(parts, each);
+        free += bit_is_set(heap->free_bits, i);
+        young += flags == REGION_YOUNG;
+        old += (flags & REGION_OLD) != 0;
+        old_bytes += flags & REGION_OLD ? each->used_bytes : 0;
+        large += each->large != NULL;
+        unscanned += (flags & REGION_UNSCANNED) != 0;
+    }
+    for (const region *each = parts->young.regions; each; each = each->next) listed_young++;
+    expect_count(parts, "free regions", heap->free_count, free);
+    expect_count(parts, "young regions", parts->young.region_count, young);
+    expect_count(parts, "regions on the young list", listed_young, young);
+    expect_count(parts, "old regions", heap->old_count, old);
+    expect_count(parts, "old bytes", heap->old_bytes, old_bytes);
+    expect_count(parts, "regions of large objects", heap->large_count, large);
+    expect_count(parts, "unscanned regions", parts->remsets.unscanned_count, unscanned);
+}
