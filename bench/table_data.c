@@ -49,11 +49,16 @@ static void set_number(json_t *record, const char *key, const char *suffix, doub
     json_object_set_new(record, text_join(key, "_", suffix), value);
 }
 
-static void add_comparison(json_t *record, const run_group *group, const char *key) {
+static estimate add_figure(json_t *record, const run_group *group, const char *key) {
     estimate e = group_estimate(group, key);
     set_number(record, key, "", e.median);
     set_number(record, key, "least", e.least);
     set_number(record, key, "most", e.most);
+    return e;
+}
+
+static void add_comparison(json_t *record, const run_group *group, const char *key) {
+    estimate e = add_figure(record, group, key);
     set_number(record, key, "ci_low", e.low);
     set_number(record, key, "ci_high", e.high);
     set_number(record, key, "ratio", group_ratio(group, key));
@@ -75,8 +80,7 @@ static json_t *record_of(const run_group *group) {
         json_object_set(record, settings[i], json_is_number(value) ? value : json_null());
     }
     for (size_t i = 0; i < COUNT_OF(compared); i++) add_comparison(record, group, compared[i]);
-    for (size_t i = 0; i < COUNT_OF(others); i++)
-        set_number(record, others[i], "", group_estimate(group, others[i]).median);
+    for (size_t i = 0; i < COUNT_OF(others); i++) add_figure(record, group, others[i]);
     set_number(record, "wall_over_distilled", "",
                group_estimate(group, "wall_ms").median / group->distilled_wall_ms);
     set_number(record, "cpu_over_distilled", "",
