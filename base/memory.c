@@ -13,6 +13,12 @@
 #define ASAN_UNPOISON_MEMORY_REGION(start, bytes) ((void)(start), (void)(bytes))
 #endif
 
+/* Present only under LeakSanitizer, which would not look for pointers in the tables. */
+// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+__attribute__((weak)) void __lsan_register_root_region(const void *start, size_t bytes);
+__attribute__((weak)) void __lsan_unregister_root_region(const void *start, size_t bytes);
+// NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+
 static size_t page_bytes(void) {
     return (size_t)getpagesize();
 }
@@ -48,17 +54,19 @@ bool memory_commit(void *start, size_t bytes) {
 }
 
 void *memory_map_table(size_t bytes) {
-    bytes = align_up(bytes, page_bytes());
-    char *start = map(bytes + page_bytes(), PROT_NONE);
-    if (start && memory_commit(start, bytes)) {
-        madvise(start, bytes, MADV_NOHUGEPAGE); /* a sparsely used table would cost megabytes */
-        return start;
+    size_t usable = align_up(bytes, page_bytes());
+    char *start = map(usable + page_bytes(), PROT_NONE);
+    if (!start || !memory_commit(start, usable)) {
+        memory_unmap(start, usable + page_bytes());
+        return NULL;
     }
-    memory_unmap_table(start, bytes);
-    return NULL;
+    madvise(start, usable, MADV_NOHUGEPAGE); /* a sparsely used table would cost megabytes */
+    if (__lsan_register_root_region) __lsan_register_root_region(start, bytes);
+    return start;
 }
 
 void memory_unmap_table(void *start, size_t bytes) {
+    if (start && __lsan_unregister_root_region) __lsan_unregister_root_region(start, bytes);
     memory_unmap(start, align_up(bytes, page_bytes()) + page_bytes());
 }
 

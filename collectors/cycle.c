@@ -56,7 +56,7 @@ static void enter_stage(cycle *current, cycle_stage next) {
 static void end_cycle(collector *gc, bool aborted) {
     cycle *current = &gc->cycle;
     report_phase(gc, RGC_PHASE_COUNT, current->start_ns, now_ns(), aborted);
-        if (!aborted) ADD_RELAXED(&gc->counts.concurrent_cycles, 1);
+    if (!aborted) ADD_RELAXED(&gc->counts.concurrent_cycles, 1);
     enter_stage(current, IDLE);
     current->ended++;
 }
@@ -84,7 +84,7 @@ static void cleanup(stop *s) {
     report_phase(gc, RGC_PHASE_SWEEP, gc->cycle.stage_start_ns, s->pause.start_ns, false);
     collection_begin(s, RGC_PAUSE_CLEANUP, RGC_CAUSE_CYCLE);
     STORE_RELAXED(&gc->counts.live_bytes, gc->cycle.sweep.live_bytes);
-        const sweep *swept = &gc->cycle.sweep;
+    const sweep *swept = &gc->cycle.sweep;
     size_t scattered_regions = swept->kept_regions - swept->live_bytes / gc->heap.space.region_bytes;
     gc->cycle.model.frees_whole_regions = swept->freed_regions > WHOLE_TO_SCATTERED * scattered_regions;
     enter_stage(&gc->cycle, candidates_choose(gc) ? REBUILDING : CLEARING_MARKS);
@@ -97,7 +97,7 @@ void cycle_start(stop *s, const old_space *old) {
     collector *gc = s->gc;
     heap_parts *heap = &gc->heap;
     cycle *current = &gc->cycle;
-        current->model.work_ns = (double)current->work_ns;
+    current->model.work_ns = (double)current->work_ns;
     current->predicted_work_ns = cycle_predicted_work_ns(&current->model, old->old_bytes);
     current->model.marked_old_bytes = old->old_bytes;
     current->model.promoted_since = 0;
@@ -248,10 +248,9 @@ void cycle_set_pace(collector *gc, size_t old_bytes) {
 void cycle_assist(collector *gc, rgc_thread *t, size_t bytes) {
     cycle *current = &gc->cycle;
     if (LIKELY(!cycle_has_work(gc))) return;
-    double left_ns =
-        MAX(current->predicted_work_ns - (double)current->work_ns, current->predicted_work_ns / 4);
-    int64_t owed_ns =
-        (int64_t)((double)bytes * cycle_assist_rate(&current->model, left_ns, current->runway_bytes));
+    double rate = cycle_assist_rate(&current->model, current->predicted_work_ns, (double)current->work_ns,
+                                    current->runway_bytes);
+    int64_t owed_ns = (int64_t)((double)bytes * rate);
     if (current->stage == IDLE) owed_ns = (int64_t)slice_length(gc); /* the next mixed pause waits for this */
     if (current->credit_ns >= owed_ns && current->stage != IDLE) {
         current->credit_ns -= owed_ns;

@@ -60,9 +60,11 @@ size_t cycle_finish_line(const old_space *old) {
            (size_t)((double)minus_or_zero(old->capacity_bytes, old->old_bytes) * FINISH_SHARE);
 }
 
-double cycle_assist_rate(const cycle_model *model, double work_left_ns, size_t runway_bytes) {
-    /* Even with nothing promoted the cycle must end, for its barrier costs time. */
-    return work_left_ns * MAX(model->promoted_per_byte, 1.0 / 16) / (double)MAX(runway_bytes, MIB);
+double cycle_assist_rate(const cycle_model *model, double predicted_ns, double done_ns, size_t runway_bytes) {
+    /* A cycle that outruns its prediction is not over. One with nothing promoted must end too, for its
+     * barrier costs time. */
+    double left_ns = MAX(predicted_ns - done_ns, predicted_ns / 4);
+    return left_ns * MAX(model->promoted_per_byte, 1.0 / 16) / (double)MAX(runway_bytes, MIB);
 }
 
 size_t old_space_slack(const cycle_model *model, size_t live_bytes) {

@@ -33,7 +33,7 @@ bool cycle_is_due(const cycle_model *model, const old_space *old);
 size_t cycle_finish_line(const old_space *old);
 
 /* The time that a mutator owes the cycle for each byte that it allocates. */
-double cycle_assist_rate(const cycle_model *model, double work_left_ns, size_t runway_bytes);
+double cycle_assist_rate(const cycle_model *model, double predicted_ns, double done_ns, size_t runway_bytes);
 
 /* How much old space may hold beyond the live bytes, where the heap can grow. */
 size_t old_space_slack(const cycle_model *model, size_t live_bytes);

@@ -17,11 +17,11 @@
 /* Eden does not shrink below this many times its survivors: they would hardly get fewer, and be promoted. */
 #define MIN_EDEN_PER_SURVIVOR 3
 
-/* Copying stops when it has cost as much as marking would to be rid of all of eden, but not before this.  */
+/* Copying stops when it has cost as much as marking would to be rid of all of eden, but not before this. */
 #define MIN_THRIFTY_BUDGET_NS (700.0 * MICROSECOND)
 
 /* Beyond this many slots for each worker, a longer pause buys no speed. A retry needs only a sample. */
-enum { MAX_SLOTS_PER_WORKER = 32768, RETRY_SLOTS = 4096 };
+enum { MAX_SLOTS_PER_WORKER = 32768, RETRY_SLOTS_PER_WORKER = 2048 };
 
 /* Eden doubles while pauses take more of the time than the first, and shrinks under the second. */
 #define COSTLY_OVERHEAD 0.02
@@ -47,8 +47,11 @@ enum { MAX_SLOTS_PER_WORKER = 32768, RETRY_SLOTS = 4096 };
 #define MAX_NS_PER_SLOT 250.0
 
 #define MIN_EDEN_BYTES (128 * KIB)
-#define FIRST_EDEN_BYTES (2 * MIB)
-#define IN_PLACE_EDEN_BYTES (8 * MIB)
+
+/* For each worker, and so for each core that allocates: the eden to start with, and the most that is promoted
+ * in place at once. */
+#define FIRST_EDEN_BYTES (1 * MIB)
+#define IN_PLACE_EDEN_BYTES (4 * MIB)
 
 enum { PAUSES_BETWEEN_AGEING_SAMPLES = 32, MIN_FAIR_SLOTS = 256 };
 
@@ -58,7 +61,7 @@ pause_model pause_model_new(uint64_t goal_ns, unsigned max_workers) {
                          .ns_per_slot = 50,
                          .ns_per_work = 12,
                          .serial_ns = (double)goal_ns,
-                         .worthwhile_bytes = FIRST_EDEN_BYTES,
+                         .worthwhile_bytes = FIRST_EDEN_BYTES * max_workers,
                          .survivors_die = true};
 }
 
@@ -77,7 +80,7 @@ static void learn_overhead(pause_model *model, const pause_sample *sample) {
     if (overhead > COSTLY_OVERHEAD)
         model->worthwhile_bytes = MAX(model->worthwhile_bytes, 2 * sample->eden_bytes);
     else if (overhead < NEGLIGIBLE_OVERHEAD)
-        model->worthwhile_bytes = MAX(FIRST_EDEN_BYTES, model->worthwhile_bytes / 8 * 7);
+        model->worthwhile_bytes = MAX(FIRST_EDEN_BYTES * model->max_workers, model->worthwhile_bytes / 8 * 7);
 }
 
 static void learn_costs(pause_model *model, const pause_sample *sample) {
@@ -178,10 +181,10 @@ pause_plan pause_model_plan(pause_model *model, const pause_room *room) {
     bool samples =
         !model->survivors_die && model->pauses_unsampled >= PAUSES_BETWEEN_AGEING_SAMPLES && !mixed;
     double part = samples ? 0.5 : 1 - room->old_share, eden_ns = time_for_eden(model, PLANNED_SHARE) * part;
+    size_t most_slots = (size_t)MAX_SLOTS_PER_WORKER * model->max_workers;
     pause_plan plan = {
         .eden_bytes = traced_eden_bytes(model, part),
-        .slot_limit =
-            MIN((size_t)(eden_ns / model->ns_per_slot), (size_t)MAX_SLOTS_PER_WORKER * model->max_workers),
+        .slot_limit = MIN((size_t)(eden_ns / model->ns_per_slot), most_slots),
         .traces = mixed || model->mode != IN_PLACE,
         .tenuring_threshold =
             model->survivors_die || (samples && model->pauses_unsampled == PAUSES_BETWEEN_AGEING_SAMPLES),
@@ -195,11 +198,13 @@ pause_plan pause_model_plan(pause_model *model, const pause_room *room) {
     if (model->pauses_unsampled > PAUSES_BETWEEN_AGEING_SAMPLES + 1) model->pauses_unsampled = 0;
     if (!mixed && model->mode == RETRYING) {
         plan.eden_bytes = model->worthwhile_bytes;
-        plan.slot_limit = MIN(plan.slot_limit, RETRY_SLOTS);
+        plan.slot_limit = MIN(plan.slot_limit, (size_t)RETRY_SLOTS_PER_WORKER * model->max_workers);
         plan.workers = model->max_workers;
     } else if (!plan.traces) {
-        plan.eden_bytes = CLAMP(model->in_place_left, FIRST_EDEN_BYTES, IN_PLACE_EDEN_BYTES);
-        plan.slot_limit = IN_PLACE_EDEN_BYTES / 64;
+        plan.eden_bytes =
+            CLAMP(model->in_place_left / model->max_workers, FIRST_EDEN_BYTES, IN_PLACE_EDEN_BYTES) *
+            model->max_workers;
+        plan.slot_limit = most_slots;
         plan.predicted_ns = (uint64_t)model->fixed_ns;
     }
     model->eden_bytes = plan.eden_bytes; /* a shortage of room passes, and is not remembered */
