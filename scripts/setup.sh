@@ -4,9 +4,9 @@
 root=$(dirname "$(dirname "$(realpath "${BASH_SOURCE[0]}")")")
 
 run_packages=(gcc libc6-dev cmake ninja-build pkg-config liburcu-dev libjemalloc-dev libjansson-dev
-    libjs-chart.js)
+    libjs-chart.js libgc-dev)
 # shellcheck disable=SC2034 # for the scripts that source this one
-test_packages=("${run_packages[@]}" g++ make python3 libcmocka-dev libbenchmark-dev libgc-dev)
+test_packages=("${run_packages[@]}" g++ make python3 libcmocka-dev libbenchmark-dev)
 
 # Everything here talks on stderr, as stdout belongs to the program that the script runs.
 say() {
