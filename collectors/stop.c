@@ -21,8 +21,10 @@ bool stop_begin(stop *s, collector *gc, rgc_thread *t, uint64_t deadline_ns) {
     s->pause = (rgc_pause){.kind = RGC_PAUSE_OTHER, .cause = RGC_CAUSE_INSPECTION};
     if (!world_stop(&heap->world, t, deadline_ns, &s->pause)) return false;
     size_t unused_bytes = 0;
+    heap->young.buffer_holders = 0;
     LIST_EACH(link, &heap->world.threads) {
         rgc_thread *stopped = thread_of(link);
+        heap->young.buffer_holders += stopped->tlab.end != NULL;
         size_t unused = parts_take_from_thread(heap, stopped);
         /* A thread that allocates little should not hold much of eden. */
         if (unused && heap->config.resize_tlab) stopped->tlab.next_bytes /= 2;

@@ -17,6 +17,7 @@ typedef struct {
 
     size_t eden_limit;      /* the collector sets these two in pauses */
     size_t reserve_regions; /* that eden leaves free for evacuation */
+    size_t buffer_holders; /* the threads that had a buffer at the last stop; sleepers get no share of eden */
 } young_generation;
 
 /* Hands out at least min_bytes and at most *bytes, not zeroed, or NULL if eden is full. Takes the lock. */

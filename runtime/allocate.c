@@ -55,7 +55,7 @@ static char *bump(rgc_thread *t, size_t bytes) {
 static size_t next_buffer_bytes(rgc_thread *t) {
     const heap_parts *heap = parts_of(t);
     const heap_config *config = &heap->config;
-    size_t share = heap->young.eden_limit / REFILLS_PER_EDEN / LOAD_RELAXED(&heap->world.thread_count);
+    size_t share = heap->young.eden_limit / REFILLS_PER_EDEN / MAX(heap->young.buffer_holders, 1);
     size_t most = CLAMP(share, MIN_BUFFER_BYTES, heap->space.region_bytes);
     if (!config->use_tlab) return 0;
     if (!config->resize_tlab) return config->tlab_bytes ? config->tlab_bytes : most;

@@ -63,10 +63,10 @@ void thread_release_runtime_state(rgc_thread *t) {
     if (t->outer_safe_depths)
         metadata_free(&parts_of(t)->meta, t->outer_safe_depths,
                       t->nesting_capacity * sizeof *t->outer_safe_depths);
+    t->outer_safe_depths = NULL; /* a fork may still find the record */
 }
 
-void detach_at_thread_exit(void *thread) {
-    rgc_thread *t = thread;
+void detach_wholly(rgc_thread *t) {
     if (t->safe_depth) thread_leave_safe(t);
     t->fast.root_top = t->root_base;
     thread_release_runtime_state(t);
@@ -77,10 +77,24 @@ void detach_at_thread_exit(void *thread) {
     registry_remove(t->world, t);
 }
 
+/* The first round of destructors only drops the roots, whose frames are gone: the host's own destructors run
+ * in that round too, in any order, and may still use the thread or detach it. */
+void detach_at_thread_exit(void *thread) {
+    rgc_thread *t = thread;
+    if (t->is_ending || pthread_setspecific(t->heap->key, t) != 0) {
+        detach_wholly(t);
+        return;
+    }
+    t->is_ending = true;
+    if (t->safe_depth) thread_leave_safe(t);
+    t->fast.root_top = t->root_base;
+    if (t->safe_depth) thread_enter_safe(t);
+}
+
 void rgc_detach(rgc_thread *t) {
     if (!t) return;
     if (t->nesting == 0) {
-        detach_at_thread_exit(t);
+        detach_wholly(t);
         return;
     }
     unsigned outer_depth = t->outer_safe_depths[--t->nesting];

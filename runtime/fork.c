@@ -47,8 +47,12 @@ static void before_fork(void) {
         pthread_mutex_lock(&heap->strings.tending); /* first, for its holder may need the registry */
         while (!stop_begin(&heap->fork_stop, &heap->gc, NULL, NO_DEADLINE)) continue;
         heap->fork_stop.pause.cause = RGC_CAUSE_FORK;
-        pthread_mutex_lock(&heap->gc.heap.space.types.lock);
-        telemetry_before_fork(heap->gc.heap.telemetry);
+    }
+    /* Only now: a thread that runs in one heap may take these locks of another. */
+    LIST_EACH(link, &heaps) {
+        heap_parts *parts = &heap_of(link)->gc.heap;
+        pthread_mutex_lock(&parts->space.types.lock);
+        telemetry_before_fork(parts->telemetry);
     }
     pthread_mutex_lock(&listing);
 }

@@ -58,9 +58,9 @@ rgc_heap *(rgc_heap_create)(const char *options) {
 void rgc_heap_destroy(rgc_heap *heap) {
     if (!heap) return;
     heap_parts *parts = &heap->gc.heap;
+    heaps_remove(heap); /* first, so that no fork can hold up the detach */
     rgc_thread *self = rgc_current(heap);
-    if (self) detach_at_thread_exit(self);
-    heaps_remove(heap);
+    if (self) detach_wholly(self);
     /* A thread that is still attached has promised not to come back, so no pause should wait for it. */
     parts->world.abandoned = true;
     background_close(&heap->gc);

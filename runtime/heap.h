@@ -40,6 +40,9 @@ static inline heap_parts *parts_of(const rgc_thread *t) {
 /* attach.c: frees what the runtime keeps in the record of a thread that leaves, or that a fork has dropped.
  */
 void thread_release_runtime_state(rgc_thread *t);
+
+/* attach.c: both undo every nested attach. The second is the destructor of the heap's key. */
+void detach_wholly(rgc_thread *t);
 void detach_at_thread_exit(void *thread);
 
 /* attach.c: futex_wait, inside a safe region. */

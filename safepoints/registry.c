@@ -60,7 +60,6 @@ rgc_thread *registry_add(world *all, bool is_background) {
     if (t) {
         fill_in(t, all, bytes, is_background);
         list_append(&all->threads, &t->link);
-        STORE_RELAXED(&all->thread_count, all->thread_count + 1);
     }
     pthread_mutex_unlock(&all->registry);
     return t;
@@ -68,7 +67,7 @@ rgc_thread *registry_add(world *all, bool is_background) {
 
 void registry_remove_stopped(world *all, rgc_thread *t) {
     list_remove(&t->link);
-    STORE_RELAXED(&all->thread_count, all->thread_count - 1);
+    all->departed_wakings += t->wakings;
     if (all->spare_count < SPARE_RECORDS && !t->is_background) {
         list_append(&all->spare_threads, &t->link);
         all->spare_count++;

@@ -143,8 +143,8 @@ void world_set_marking(world *all, bool marking) {
 }
 
 mutator_activity world_activity(world *all) {
-    mutator_activity seen = {0};
     pthread_mutex_lock(&all->registry);
+    mutator_activity seen = {.wakings = all->departed_wakings};
     LIST_EACH(link, &all->threads) {
         const rgc_thread *t = thread_of(link);
         if (t->is_background) continue;

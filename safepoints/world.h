@@ -20,7 +20,7 @@ typedef struct {
     atomic_bool abandoned;    /* the heap is being destroyed, so a stop gives up instead of waiting */
     pthread_mutex_t registry; /* guards the rest; the leader holds it while all are stopped */
     list_node threads;
-    size_t thread_count; /* also read without the lock */
+    uint32_t departed_wakings; /* of the threads that have left */
     bool marking;
     list_node spare_threads; /* records kept for the next attach */
     size_t spare_count;
@@ -65,6 +65,7 @@ struct rgc_thread {
     /* The runtime's. */
     unsigned *outer_safe_depths; /* one for each nested attach */
     size_t nesting, nesting_capacity;
+    bool is_ending;               /* see attach.c */
     rgc_thread *next_suspended;   /* see fork.c */
     int uncharged_anchors;        /* see anchored.c */
     uint64_t hash_serial;         /* see identity.c */

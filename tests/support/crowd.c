@@ -4,7 +4,7 @@ static void *serve(void *argument) {
     crowd *all = argument;
     program p = program_attach(all->owner);
     if (!p.t || !all->task(&p, all)) all->failed++;
-    rgc_detach(p.t);
+    rgc_detach(rgc_current(p.heap));
     return NULL;
 }
 

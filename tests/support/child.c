@@ -1,0 +1,31 @@
+#include "tests/support/child.h"
+
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { PATIENCE_SECONDS = 120 };
+
+pid_t child_start(void) {
+    fflush(NULL);
+    pid_t child = fork();
+    if (child) return child;
+    /* cmocka would catch these, and go on with the remaining tests. */
+    signal(SIGSEGV, SIG_DFL), signal(SIGBUS, SIG_DFL), signal(SIGILL, SIG_DFL), signal(SIGFPE, SIG_DFL);
+    setenv("CMOCKA_TEST_ABORT", "1", true);
+    alarm(PATIENCE_SECONDS);
+    return 0;
+}
+
+void child_end(bool all_is_well) {
+    _exit(all_is_well ? EXIT_SUCCESS : EXIT_FAILURE);
+}
+
+bool child_wait(pid_t child) {
+    int status;
+    if (child < 0 || waitpid(child, &status, 0) != child) return false;
+    if (WIFSIGNALED(status)) fprintf(stderr, "the child died of signal %d\n", WTERMSIG(status));
+    return status == 0;
+}
