@@ -11,8 +11,8 @@
 
 #define IDLE_CHECK_NS (4 * SECOND)
 
-/* Idle collections that free nothing come ever more seldom, up to this, and never take over 1% of the time.
- */
+/* Idle collections that free nothing come ever more seldom, up to this, and from then on never take over 1%
+ * of the time. A busy program that promotes nothing gets its cycles at that last pace. */
 #define MAX_IDLE_BACKOFF_NS (16 * SECOND)
 enum { IDLE_DUTY_DIVISOR = 100 };
 
@@ -27,6 +27,7 @@ typedef struct {
     uint64_t next_check_ns, next_collection_ns, backoff_ns;
     uint64_t allocated_at_check, allocated_at_collection;
     uint32_t wakings_at_collection;
+    uint64_t cycles_seen, cycle_seen_ns;
 } idle_watch;
 
 static size_t committed_bytes(const collector *gc) {
@@ -37,6 +38,10 @@ static bool has_memory_to_watch(const collector *gc) {
     return gc->recipe->evacuates_old && committed_bytes(gc) > gc->heap.config.min_heap_bytes + SLACK_BYTES;
 }
 
+static uint64_t longest_backoff_ns(uint64_t collection_ns) {
+    return MAX(MAX_IDLE_BACKOFF_NS, collection_ns * IDLE_DUTY_DIVISOR);
+}
+
 static void collect_for_idleness(collector *gc, rgc_thread *t, idle_watch *watch) {
     uint64_t start_ns = now_ns();
     size_t committed = committed_bytes(gc);
@@ -45,7 +50,19 @@ static void collect_for_idleness(collector *gc, rgc_thread *t, idle_watch *watch
     watch->backoff_ns = committed_bytes(gc) < committed
                             ? 0
                             : CLAMP(2 * watch->backoff_ns, IDLE_CHECK_NS, MAX_IDLE_BACKOFF_NS);
-    watch->next_collection_ns = now_ns() + MAX(watch->backoff_ns, (now_ns() - start_ns) * IDLE_DUTY_DIVISOR);
+    watch->next_collection_ns =
+        now_ns() + (watch->backoff_ns < MAX_IDLE_BACKOFF_NS ? watch->backoff_ns
+                                                            : longest_backoff_ns(now_ns() - start_ns));
+}
+
+/* Only promotion brings on a cycle, and without one the heap would keep the size of data that is long gone.
+ */
+static void ask_for_overdue_cycle(collector *gc, idle_watch *watch) {
+    if (watch->cycles_seen != gc->cycle.started) watch->cycle_seen_ns = now_ns();
+    watch->cycles_seen = gc->cycle.started;
+    if (now_ns() >= watch->cycle_seen_ns + longest_backoff_ns(gc->cycle.work_ns) &&
+        LOAD_RELAXED(&gc->heap.space.old_bytes) > SLACK_BYTES && gc->cycle.stage == IDLE)
+        gc->marking_is_due = true;
 }
 
 /* Only a thread that has run since the last idle collection can have dropped anything. */
@@ -62,6 +79,10 @@ static void check_for_idleness(collector *gc, rgc_thread *t, idle_watch *watch) 
         watch->allocated_at_collection = LOAD_RELAXED(&gc->heap.young.allocated_bytes);
     } else {
         collector_shrink(gc, t, gc->capacity_bytes);
+    }
+    if (!is_quiet) {
+        watch->backoff_ns = watch->next_collection_ns = 0;
+        ask_for_overdue_cycle(gc, watch);
     }
     thread_enter_safe(t);
     watch->allocated_at_check = allocated;
@@ -88,7 +109,7 @@ static void *serve(void *argument) {
     rgc_thread *t = registry_add(&gc->heap.world, true);
     if (!t) return NULL;
     unsigned seat = crew->seated++;
-    idle_watch watch = {.next_check_ns = now_ns() + IDLE_CHECK_NS};
+    idle_watch watch = {.next_check_ns = now_ns() + IDLE_CHECK_NS, .cycle_seen_ns = now_ns()};
     uint64_t work_seen_ns = UINT64_MAX;
     for (uint32_t calls; calls = crew->calls, !crew->closing;) {
         bool watches = seat == 0 && has_memory_to_watch(gc);

@@ -111,8 +111,8 @@ struct collector {
 
     pause_model pauses; /* g1's */
     pause_plan plan;
-    bool marking_is_due;
-    young_sizes sizes; /* the classic collectors' */
+    bool marking_is_due; /* the first background thread may also set it, as it runs */
+    young_sizes sizes;   /* the classic collectors' */
     adaptive_history history;
     double average_promoted_bytes;
 

@@ -171,6 +171,7 @@ bool collector_make_room(collector *gc, rgc_thread *t, room_request request) {
     if (!found && !may_stall) found = compact_for_room(&s);
     stop_end(&s);
     if (!gc->recipe->evacuates_old) return_surplus_memory(gc, t);
+    if (s.compacted) collector_shrink(gc, t, gc->capacity_bytes);
     if (found || !may_stall) return found;
 
     uint64_t fulls = gc->counts.full_pauses;
