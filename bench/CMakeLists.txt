@@ -22,6 +22,4 @@ if(NOT RGC_SANITIZE AND NOT CMAKE_CROSSCOMPILING)
 endif()
 
 add_subdirectory(peers)
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/report/CMakeLists.txt)
-    add_subdirectory(report)
-endif()
+add_subdirectory(report)

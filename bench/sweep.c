@@ -33,12 +33,16 @@ static const json_t *try_heap(experiment *e, job probe, size_t mib, unsigned lim
 /* Under the library's default collector and policy, so that all configurations get the same heaps. The
  * experiment remembers its runs, so asking again costs none. */
 static size_t smallest_heap_bytes(experiment *e, const run_spec *spec) {
-    job probe = {.spec = {spec->workload, spec->settings, "", ""}, .config = "search"};
+    /* The search goes down from the heap of the flags if that is a size, else from the standard one. */
+    const char *given = e->given->spec.heap,
+               *roomy = spec_multiple(given) > 0 || strcmp(given, "default") == 0 ? "" : given;
+    job probe = {.spec = {spec->workload, spec->settings, roomy, ""}, .config = "search"};
     probe.spec.settings.rate = 0;
     size_t fits_mib = spec_heap_bytes(&probe.spec) / MIB, fails_mib = 0;
     const json_t *standard = try_heap(e, probe, fits_mib, 0);
     if (run_failed(standard))
-        fail("%s failed in its standard heap: %s", spec->workload->name, run_text(standard, "error"));
+        fail("%s failed in %zu MiB, where the search starts: %s", spec->workload->name, fits_mib,
+             run_text(standard, "error"));
     unsigned limit_seconds =
         GRACE_SECONDS + (unsigned)(SLOWDOWN_LIMIT * run_number(standard, "wall_ms") / 1000);
 
