@@ -1,0 +1,29 @@
+"""Calls the command that the variable RGC names."""
+import json
+import os
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+RGC = os.environ["RGC"]
+SOURCE = Path(__file__).resolve().parents[2]
+TINY = ["--scale=0.001", "--live=0.01", "--heap=16m"]
+
+
+class CommandTest(unittest.TestCase):
+    def setUp(self):
+        scratch = tempfile.TemporaryDirectory(prefix="rgc test's ")
+        self.addCleanup(scratch.cleanup)
+        self.folder = Path(scratch.name)
+
+    def rgc(self, *arguments, status=0, program=RGC, **more):
+        done = subprocess.run([program, *map(str, arguments)], capture_output=True, text=True, **more)
+        self.assertEqual(done.returncode, status, f"{arguments}: {done.stderr}")
+        return done
+
+    def figures(self, *arguments, **more):
+        return json.loads(self.rgc(*arguments, "--json", **more).stdout)
+
+    def results(self):
+        return [json.loads(line) for path in self.folder.glob("*.jsonl") for line in path.open()]

@@ -1,0 +1,65 @@
+"""Every workload reaches the same checksum under every collector, and its Java twin reaches it too."""
+import json
+import os
+import shutil
+import subprocess
+import unittest
+from pathlib import Path
+
+from calling import RGC, SOURCE, CommandTest
+
+SCALE, LIVE = "0.002", "0.02"
+SMALL = [f"--scale={SCALE}", f"--live={LIVE}"]
+TWINS = {
+    "churn": "85e400c237ea6476",
+    "trees": "012faa78bda9d480",
+    "gcbench": "76be07e2d1d26990",
+    "cache": "d7506a74461f3b00",
+    "ring": "a388de8ac19ecfa0",
+    "shuffle": "0a4e21559854731c",
+    "compiler": "d808a0bb343f3d77",
+    "tables": "00000000007b466e",
+    "versions": "850ffbda5fa426d8",
+    "graph": "c7ab822343efe989",
+    "lru": "5fe15901bcd05518",
+}
+OTHERS = {
+    "pipeline": "3ffb1616a6e56700",
+    "map": "3dba226cf4e69dda",
+    "dials": "48faa236b5c73d9b",
+}
+JAVAC = shutil.which("javac", path=f"{os.environ['JAVA_HOME']}/bin" if "JAVA_HOME" in os.environ else None)
+QUICK = "RGC_TEST_QUICK" in os.environ
+
+
+class Workloads(CommandTest):
+    def assert_checksums(self, collectors, *flags):
+        rows = self.figures("compare", *SMALL, "--heap=16m", f"--collectors={collectors}", *flags)
+        self.assertEqual({(row["workload"], row["checksum"]) for row in rows}, {*{**TWINS, **OTHERS}.items()})
+
+    def test_every_collector_reaches_the_checksums(self):
+        self.assert_checksums("g1" if QUICK else "g1,serial,parallel,cms")
+
+    @unittest.skipUnless(Path(RGC).parents[1].joinpath("libexec/rgc/boehm").exists(), "built without libgc")
+    def test_boehm_reaches_the_checksums(self):
+        self.assert_checksums("boehm")
+
+    def test_workloads_root_what_they_need_when_objects_move_often(self):
+        self.assert_checksums("g1", "--stress=4999" if QUICK else "--stress=499")
+
+    def test_threads_that_share_objects_agree_at_any_number(self):
+        rows = self.figures("sweep", *OTHERS, *SMALL, "--heap=24m", "--verify=on", "--vary=threads=1,8",
+                            "--runs=1")
+        self.assertEqual([row["checksums_differ"] for row in rows], [False] * 12)
+
+    @unittest.skipIf(QUICK or not JAVAC, "needs a JDK")
+    def test_the_java_twins_reach_the_checksums(self):
+        subprocess.run([JAVAC, "-d", self.folder, *SOURCE.glob("bench/peers/*.java")], check=True)
+        for name, checksum in TWINS.items():
+            done = self.rgc("-XX:TieredStopAtLevel=1", f"-Dlive={LIVE}", "-cp", self.folder, "Suite", name,
+                            2, 1, SCALE, 0, program=Path(JAVAC).with_name("java"))
+            self.assertEqual(json.loads(done.stdout)["checksum"], checksum, name)
+
+
+if __name__ == "__main__":
+    unittest.main()
