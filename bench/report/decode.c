@@ -4,6 +4,7 @@
 #include "bench/text.h"
 
 #include <ctype.h>
+#include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -27,6 +28,9 @@ PRINTF_LIKE(2) static void reject(decoded_line *line, const char *format, ...) {
 static uint64_t number(decoded_line *line, const json_t *object, const char *key) {
     const json_t *value = json_object_get(object, key);
     json_int_t integer = json_is_integer(value) ? json_integer_value(value) : -1;
+    double real = json_real_value(value); /* a tool that saves the file again may turn 1 into 1.0 */
+    if (json_is_real(value) && real == floor(real) && fabs(real) <= (double)largest_number)
+        integer = (json_int_t)real;
     if (integer >= 0 && integer <= largest_number) return (uint64_t)integer;
     reject(line, "'%s' is %s", key, value ? "not a whole number in range" : "missing");
     return 0;
@@ -155,7 +159,8 @@ static json_t *parse(decoded_line *line, const char *text, size_t length) {
     json_t *json = json_loadb(text, length, 0, &error);
     if (json) return json;
     reject(line, "%s", error.text);
-    line->verdict = LINE_NOT_JSON;
+    if (json_error_code(&error) == json_error_premature_end_of_input || text[length - 1] != '}')
+        line->verdict = LINE_UNFINISHED;
     return NULL;
 }
 

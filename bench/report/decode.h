@@ -12,7 +12,7 @@ typedef struct {
     uint64_t start_ns, heap_bytes, pause_goal_ns;
 } recording_header;
 
-typedef enum { LINE_DECODED, LINE_SKIPPED, LINE_NOT_JSON, LINE_WRONG } line_verdict;
+typedef enum { LINE_DECODED, LINE_SKIPPED, LINE_UNFINISHED, LINE_WRONG } line_verdict;
 
 typedef struct {
     line_verdict verdict;

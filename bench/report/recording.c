@@ -29,7 +29,8 @@ typedef struct {
 
     bool has_header;
     const char *problem;
-    const char *unparsed; /* the complaint about a line that is no JSON: damage, if another line follows it */
+    const char
+        *unfinished; /* the complaint about a line that breaks off: damage, if another line follows it */
     ARRAY_OF(batched_line) batch;
     atomic_size_t claimed;
 } replay;
@@ -64,10 +65,10 @@ static void decode_batch(replay *reader) {
 }
 
 static void deliver(replay *reader, const batched_line *line) {
-    if (reader->unparsed)
-        reader->problem = reader->unparsed;
-    else if (line->decoded.verdict == LINE_NOT_JSON)
-        reader->unparsed = complaint(reader, line->number, &line->decoded);
+    if (reader->unfinished)
+        reader->problem = reader->unfinished;
+    else if (line->decoded.verdict == LINE_UNFINISHED)
+        reader->unfinished = complaint(reader, line->number, &line->decoded);
     else if (line->decoded.verdict == LINE_WRONG)
         reader->problem = complaint(reader, line->number, &line->decoded);
     else if (line->decoded.verdict == LINE_DECODED)

@@ -1,4 +1,5 @@
 """What rgc report makes of its inputs: whole, cut short, saved again, damaged and foreign."""
+import json
 import os
 import shutil
 import unittest
@@ -23,8 +24,8 @@ class Recordings(ReportCase):
             self.assertEqual(self.page_data("app.rec"), expected)
 
     def test_one_cut_short_gives_its_complete_events(self):
-        whole = Path(self.save("app.rec", [header(), pause(1, 1), pause(5, 2), pause(9, 3)])).read_bytes()
-        for lost in range(2, 120, 9):
+        whole = Path(self.save("app.rec", [header(), pause(1, 1), pause(5, 2), collection()])).read_bytes()
+        for lost in [*range(2, 200, 17), len(whole) - whole.rindex(b"}, ") - 1]:
             Path("app.rec").write_bytes(whole[:-lost])
             run = self.page_data("app.rec")["runs"][0]
             self.assertEqual((run["pause_ms"]["total"], run["ended"]), (3, False))
@@ -54,6 +55,13 @@ class Recordings(ReportCase):
         for broken in 1, 4096, 4097:
             Path("app.rec").write_text("\n".join([*lines[:broken], '{"event": "pau', *lines[broken:]]))
             self.assertIn(f"app.rec: line {broken + 1}: ", self.refusal("app.rec"))
+
+    def test_a_whole_last_line_that_is_broken_is_damage(self):
+        Path("app.rec").write_text(json.dumps(header()) + '\n{"event": "end", "time_ns": 1,}\n')
+        self.assertIn("app.rec: line 2: ", self.refusal("app.rec"))
+
+    def test_whole_numbers_may_have_a_point(self):
+        self.assertEqual(self.run_of({**pause(1, 1), "duration_ns": 3e6})["pause_ms"]["max"], 3)
 
     def test_a_later_version_is_refused_by_its_number(self):
         self.assertIn("has version 2", self.refusal(self.save("app.rec", [header(version=2)])))

@@ -94,7 +94,10 @@ function logAxis(title, format, values, more = {}) {
 const fixedTicks = (title, format, values) => ({
   ...linearAxis(title, format),
   type: "logarithmic",
-  afterBuildTicks: (scale) => (scale.ticks = values.map((value) => ({ value }))),
+  afterBuildTicks: (scale) =>
+    (scale.ticks = values
+      .filter((value) => value >= scale.min && value <= scale.max)
+      .map((value) => ({ value }))),
 });
 
 // Draws a point's `low` and `high` as a whisker. An end beyond the axis gets no cap.

@@ -61,8 +61,7 @@ function utilisationFigure(allCurves) {
   const span = { min: Math.min(...windows), max: Math.max(...windows) };
   return figure({
     title: "Minimum mutator utilisation",
-    caption:
-      "The least share of any window that a thread had to itself, after pauses, helping and waiting. Higher is better.",
+    caption: "The least share of any window that a thread had to itself. Higher is better.",
     paint: (canvas) =>
       drawChart(canvas, {
         datasets: curves.map((curve) =>

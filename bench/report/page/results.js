@@ -64,7 +64,7 @@ function overviewFigure(machine, { name, title, caption, format, relative }) {
 }
 
 function overviewFigures(machine) {
-  const whiskered = "Lower is better; whiskers are 95% intervals of the mean.";
+  const whiskered = "Medians; lower is better. Whiskers are 95% intervals of the mean.";
   return figureGrid(
     overviewFigure(machine, {
       name: "wall_ms",

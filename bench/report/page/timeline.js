@@ -139,7 +139,7 @@ function timelineFigure(run) {
       scales: {
         x: linearAxis("", formatMoment, { min: 0, max: run.duration_ms }),
         y: { display: false },
-        heap: linearAxis("Heap (MiB)", formatCount, { ...panel, stackWeight: 9, min: 0 }),
+        heap: linearAxis("", (mb) => `${formatCount(mb)} MiB`, { ...panel, stackWeight: 9, min: 0 }),
         gap: {
           ...panel,
           type: "linear",
@@ -147,7 +147,7 @@ function timelineFigure(run) {
           ticks: { display: false },
           grid: { display: false, drawBorder: false },
         },
-        pause: logAxis("Pause", formatMs, [...lengths, run.goal_ms], { ...panel, stackWeight: 14 }),
+        pause: logAxis("", formatMs, [...lengths, run.goal_ms], { ...panel, stackWeight: 14 }),
       },
       describe: (point, series) =>
         point.pause
@@ -164,7 +164,7 @@ function timelineFigure(run) {
     }));
   return figure({
     title: "Timeline",
-    caption: `Drag across the figure to zoom; click a pause to have it explained.${thinningNote(run)}`,
+    caption: `Pauses above, the heap below. Drag to zoom; click a pause to have it explained.${thinningNote(run)}`,
     wide: true,
     height: 430,
     controls: [wholeRun],
