@@ -123,12 +123,17 @@ const timelineRows = (run) =>
 
 function timelineFigure(run) {
   let chart;
+  // Touching a large heap up front can take much of a short run, and shows nothing.
+  const firstEvent = Math.min(
+    ...[run.pauses, run.stalls, run.cycles].map((events) => events[0]?.start_ms ?? Infinity),
+  );
+  const start = Math.max(0, firstEvent - 0.01 * run.duration_ms);
   const readout = element("p", { className: "readout" }, explanation(longestPauses(run, 1)[0]));
-  const wholeRun = button("Show the whole run", () => zoomTo(0, run.duration_ms));
+  const wholeRun = button("Show the whole run", () => zoomTo(start, run.duration_ms));
   wholeRun.disabled = true;
   function zoomTo(min, max) {
     Object.assign(chart.options.scales.x, { min, max });
-    wholeRun.disabled = min === 0 && max === run.duration_ms;
+    wholeRun.disabled = min === start && max === run.duration_ms;
     chart.update();
   }
   const lengths = [...run.pauses, ...run.stalls].map((event) => event.duration_ms);
@@ -137,7 +142,7 @@ function timelineFigure(run) {
     (chart = drawChart(canvas, {
       datasets: timelineSeries(run),
       scales: {
-        x: linearAxis("", formatMoment, { min: 0, max: run.duration_ms }),
+        x: linearAxis("", formatMoment, { min: start, max: run.duration_ms }),
         y: { display: false },
         heap: linearAxis("", (mb) => `${formatCount(mb)} MiB`, { ...panel, stackWeight: 9, min: 0 }),
         gap: {
