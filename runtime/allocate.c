@@ -81,7 +81,7 @@ static void touch_ahead(rgc_thread *t) {
 
 static char *allocate_in_eden(rgc_thread *t, size_t bytes) {
     collector *gc = &t->heap->gc;
-    size_t wanted = MAX(next_buffer_bytes(t), bytes),
+    size_t buffer_bytes = next_buffer_bytes(t), wanted = MAX(buffer_bytes, bytes),
            left = t->tlab.end ? (size_t)(t->tlab.end - (char *)t->fast.top) : 0;
     bool keeps_buffer = left > wanted / BUFFER_WASTE_DIVISOR;
     if (keeps_buffer) wanted = bytes;
