@@ -135,17 +135,28 @@ static void retire_hole(space *heap, old_allocator *allocator) {
     allocator->begin = allocator->top = allocator->end = NULL;
 }
 
+/* The object's own class has holes on both sides of its size. The first is often the rest of the last one
+ * used. */
+static size_t first_class_to_try(const space *heap, const old_allocator *allocator, size_t bytes) {
+    size_t sure = first_class_with_room(bytes);
+    reference chain = allocator->bins[class_of(bytes)];
+    if (sure == class_of(bytes) || !chain) return sure;
+    char *end, *start = hole_chain_take(heap, &chain, &end);
+    return (size_t)(end - start) >= bytes ? class_of(bytes) : sure;
+}
+
 /* Best fit, to within a class. */
 static bool use_own_hole(const space *heap, old_allocator *allocator, size_t bytes, unsigned avoid) {
-    size_t first = first_class_with_room(bytes);
-    for (uint64_t classes; (classes = allocator->filled_classes >> first);) {
+    for (;;) {
+        size_t first = first_class_to_try(heap, allocator, bytes);
+        uint64_t classes = allocator->filled_classes >> first;
+        if (!classes) return false;
         char *end, *start = take_from_bin(heap, allocator, first + (size_t)__builtin_ctzll(classes), &end);
         if (flags_of(heap, start) & avoid) continue;
         allocator->begin = allocator->top = start;
         allocator->end = end;
         return true;
     }
-    return false;
 }
 
 static bool take_offered_holes(hole_lists *holes, old_allocator *allocator, unsigned avoid) {
