@@ -92,6 +92,7 @@ typedef struct {
     unsigned max_tenuring_threshold;
     bool tenuring_threshold_is_set;
     unsigned target_survivor_percent;
+    bool target_survivor_is_set;
     size_t pretenure_bytes; /* 0: off */
     bool handle_promotion_failure;
     bool adaptive_sizes, adaptive_survivors;

@@ -34,7 +34,7 @@ static bool has_fixed_eden(const heap_config *config) {
 static bool ages_by_hotspot_rules(const collector *gc) {
     const heap_config *config = &gc->heap.config;
     return has_fixed_eden(config) || config->survivor_ratio || config->tenuring_threshold_is_set ||
-           gc->hooks.tenuring_threshold;
+           config->target_survivor_is_set || gc->hooks.tenuring_threshold;
 }
 
 static size_t reserve_bytes(const collector *gc) {

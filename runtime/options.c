@@ -190,6 +190,7 @@ static void choose_behaviour(const request *asked, heap_config *config) {
         (unsigned)value_or(asked, OPTION_MAX_TENURING, option_table[OPTION_MAX_TENURING].most);
     config->tenuring_threshold_is_set = is_given(asked, OPTION_MAX_TENURING);
     config->target_survivor_percent = (unsigned)value_or(asked, OPTION_TARGET_SURVIVOR, 50);
+    config->target_survivor_is_set = is_given(asked, OPTION_TARGET_SURVIVOR);
     config->pretenure_bytes = value_or(asked, OPTION_PRETENURE, 0);
     config->handle_promotion_failure = value_or(asked, OPTION_HANDLE_PROMOTION_FAILURE, true);
     config->adaptive_sizes = value_or(asked, OPTION_ADAPTIVE_SIZES, parallel);
