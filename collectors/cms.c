@@ -6,7 +6,7 @@
 /* A smaller hole may not take the next promoted object, so the guarantee does not count it. */
 enum { GUARANTEED_HOLE_BYTES = 128 };
 
-/* A cycle takes up to this many young collections: one to notice that it is due, and the rest to run. */
+/* A cycle takes up to this many young collections, the one that starts it included. */
 enum { PROMOTIONS_PER_CYCLE = 3 };
 
 /* The heap that the live bytes call for. */
@@ -53,12 +53,22 @@ static void resize(collector *gc, const room_request *waiting) {
     limit_births_in_old(gc, gc->heap.space.old_bytes + waiting_bytes);
 }
 
+/* The free lists are empty from remark until they are swept again, so that should take one promotion's time.
+ */
+static void set_pace(collector *gc, const old_space *old) {
+    cycle_set_pace(gc, old->old_bytes);
+    if (gc->cycle.stage > MARKING)
+        gc->cycle.runway_bytes = MIN(gc->cycle.runway_bytes, (size_t)gc->average_promoted_bytes);
+}
+
 static void collect_young(stop *s, rgc_cause cause, unsigned needs) {
     collector *gc = s->gc;
     bool in_cycle = gc->cycle.stage != IDLE;
-    bool is_due = gc->marking_is_due || (s->request.born_old && should_start_marking(gc, s->request.bytes));
-    bool starts_marking = !in_cycle && (is_due || needs & MUST_START_MARKING);
     resize(gc, &s->request);
+    /* The last cycle may have ended since the last pause, which is when a researcher's hook has its say. */
+    if (!gc->hooks.start_marking)
+        gc->marking_is_due = should_start_marking(gc, s->request.born_old ? s->request.bytes : 0);
+    bool starts_marking = !in_cycle && (gc->marking_is_due || needs & MUST_START_MARKING);
     if (!classic_may_scavenge(s, GUARANTEED_HOLE_BYTES,
                               in_cycle ? RGC_CAUSE_CONCURRENT_MODE_FAILURE : RGC_CAUSE_PROMOTION_GUARANTEE))
         return;
@@ -67,7 +77,7 @@ static void collect_young(stop *s, rgc_cause cause, unsigned needs) {
     old_space old = view_old_space(gc);
     if (starts_marking && !s->event.evacuation_failed) cycle_start(s, &old);
     gc->marking_is_due = gc->cycle.stage == IDLE && should_start_marking(gc, 0);
-    cycle_set_pace(gc, old.old_bytes);
+    set_pace(gc, &old);
     classic_finish(s, &done);
     cycle_mark_now_if_asked(s);
 }
