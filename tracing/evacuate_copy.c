@@ -464,9 +464,20 @@ void evacuate_card(evacuator *w, edge card) {
     w->until_check -= BLOCK_BYTES / 32;
 }
 
+/* For the leader alone. */
+static bool drain_stack_and_pool(evacuator *w) {
+    evacuation *job = w->job;
+    do {
+        if (job->out_of_time || !evacuator_drain(w)) return false;
+    } while (!pool_is_empty(&job->pool) && stack_steal(&w->stack, &job->pool));
+    return true;
+}
+
+/* No entry may be left anywhere: a plain address is trusted to hold an original, which a rescan would change.
+ */
 static void evacuate_field_at_once(void *context, edge field) {
     evacuate_field(context, field);
-    evacuator_drain(context);
+    drain_stack_and_pool(context);
 }
 
 /* Field by field, so that it gets on with no room at all on the stack. */
@@ -492,9 +503,7 @@ static void rescan_region(evacuator *w, const region *from) {
 bool evacuator_finish(evacuator *w) {
     evacuation *job = w->job;
     for (;;) {
-        do {
-            if (job->out_of_time || !evacuator_drain(w)) return false;
-        } while (!pool_is_empty(&job->pool) && stack_steal(&w->stack, &job->pool));
+        if (!drain_stack_and_pool(w)) return false;
         if (!job->overflowed) return !job->out_of_time;
         job->overflowed = false;
         EACH_FROM_REGION(from, job) {
