@@ -20,48 +20,53 @@ static bool dirty_card(barrier_logs *logs, thread_logs *own, edge first) {
     return in_time;
 }
 
-static bool is_remembered_target(const space *heap, edge at) {
-    return flags_at(&heap->lens, edge_target(heap, at)) & (REGION_YOUNG | REGION_CHOSEN);
+/* A run of fields is remembered in pieces: whole cards as cards, and the ends as slots. This is the size of
+ * the piece that begins or ends at `border`. */
+ALWAYS_INLINE size_t piece_bytes(const void *border, size_t bytes_left, size_t width) {
+    return (uintptr_t)border % BLOCK_BYTES == 0 && bytes_left >= BLOCK_BYTES ? BLOCK_BYTES : width;
 }
 
-/* Whole cards as cards, and the ends as slots. `all` includes the fields that need no remembering yet. */
-ALWAYS_INLINE bool remember_run(barrier_logs *logs, thread_logs *own, edge first, size_t count, bool all) {
-    size_t width = edge_bytes(first);
-    bool in_time = true;
-    for (edge at = first, end = first + count * width; at < end;) {
-        bool whole = (uintptr_t)edge_place(at) % BLOCK_BYTES == 0 && end - at >= BLOCK_BYTES;
-        edge next = at + (whole ? BLOCK_BYTES : width), found = at;
-        while (!all && found < next && !is_remembered_target(logs->space, found)) found += width;
-        if (found < next) in_time &= whole ? dirty_card(logs, own, at) : log_slot(logs, own, at);
-        at = next;
-    }
-    return in_time;
+ALWAYS_INLINE bool remember_piece(barrier_logs *logs, thread_logs *own, edge first, size_t bytes) {
+    return bytes == BLOCK_BYTES ? dirty_card(logs, own, first) : log_slot(logs, own, first);
 }
 
-/* Field by field, so that no reader sees a torn one; ordered as rgc_load and rgc_store are. */
-ALWAYS_INLINE void move_fields(char *to, const char *from, size_t count, size_t width) {
-    size_t offset = to > from ? (count - 1) * width : 0, step = to > from ? -width : width;
-    for (; count; count--, offset += step) {
-        if (width == sizeof(rgc_ref))
-            __atomic_store_n((half_word *)(to + offset),
-                             __atomic_load_n((const half_word *)(from + offset), __ATOMIC_ACQUIRE),
-                             __ATOMIC_RELEASE);
+/* Field by field, so that no reader sees a torn one; ordered as rgc_load and rgc_store are. With a space, it
+ * returns the flags of all the regions that the moved fields refer into. */
+ALWAYS_INLINE unsigned move_fields(const space *heap, char *to, const char *from, size_t bytes, edge kind) {
+    size_t width = edge_bytes(kind), offset = to > from ? bytes - width : 0,
+           step = to > from ? -width : width;
+    unsigned flags = 0;
+    for (; bytes; bytes -= width, offset += step) {
+        uint64_t bits = kind == EDGE_REF
+                            ? __atomic_load_n((const half_word *)(from + offset), __ATOMIC_ACQUIRE)
+                            : __atomic_load_n((const heap_word *)(from + offset), __ATOMIC_ACQUIRE);
+        if (kind == EDGE_REF)
+            __atomic_store_n((half_word *)(to + offset), (uint32_t)bits, __ATOMIC_RELEASE);
         else
-            __atomic_store_n((heap_word *)(to + offset),
-                             __atomic_load_n((const heap_word *)(from + offset), __ATOMIC_ACQUIRE),
-                             __ATOMIC_RELEASE);
+            __atomic_store_n((heap_word *)(to + offset), bits, __ATOMIC_RELEASE);
+        if (heap && !(flags & REGION_YOUNG)) flags |= flags_at(&heap->lens, edge_decode(heap, kind, bits));
     }
+    return flags;
 }
 
+/* What was written decides, not what the field holds afterwards: a racing store that has overwritten a young
+ * reference relies on its writer to have remembered the field. */
 ALWAYS_INLINE bool copy_of_kind(barrier_logs *logs, thread_logs *own, bool marking, char *to,
                                 const char *from, size_t count, edge kind) {
-    if ((uintptr_t)to % edge_bytes(kind)) __builtin_unreachable(); /* so that an edge's kind is a constant */
-    edge first = (edge)to | kind;
-    bool is_old = !(flags_of(logs->space, to) & REGION_YOUNG);
-    for (size_t i = 0; is_old && marking && i < count; i++)
-        log_overwritten(logs, own, edge_target(logs->space, first + i * edge_bytes(kind)));
-    move_fields(to, from, count, edge_bytes(kind));
-    return !is_old || remember_run(logs, own, first, count, false);
+    const space *heap = logs->space;
+    size_t width = edge_bytes(kind), bytes = count * width;
+    if ((uintptr_t)to % width || !heap) __builtin_unreachable(); /* so that tests of either fall away */
+    if (flags_of(heap, to) & REGION_YOUNG) return move_fields(NULL, to, from, bytes, kind), true;
+    for (size_t offset = 0; marking && offset < bytes; offset += width)
+        log_overwritten(logs, own, edge_target(heap, (edge)(to + offset) | kind));
+    bool in_time = true;
+    for (size_t left = bytes, piece; left; left -= piece) {
+        piece = piece_bytes(to + (to > from ? left : bytes - left), left, width);
+        size_t offset = to > from ? left - piece : bytes - left;
+        if (move_fields(heap, to + offset, from + offset, piece, kind) & (REGION_YOUNG | REGION_CHOSEN))
+            in_time &= remember_piece(logs, own, (edge)(to + offset) | kind, piece);
+    }
+    return in_time;
 }
 
 bool copy_fields(barrier_logs *logs, thread_logs *own, bool marking, edge to, edge from, size_t count) {
@@ -85,6 +90,12 @@ bool remember_all_fields(barrier_logs *logs, thread_logs *own, const char *objec
     const type_entry *type = type_of(&logs->space->types, object);
     birth born = {logs, own, true};
     visit_fixed_fields(type, object, remember_field, &born);
-    edge tail = (edge)object + type->fixed_bytes + (type->tail == RGC_TAIL_REFS ? EDGE_REF : EDGE_VALUE);
-    return remember_run(logs, own, tail, traced_length(type, object), true) && born.in_time;
+    const char *at = object + type->fixed_bytes,
+               *end = at + traced_length(type, object) * type->element_bytes;
+    edge kind = type->tail == RGC_TAIL_REFS ? EDGE_REF : EDGE_VALUE;
+    for (size_t piece; at < end; at += piece) {
+        piece = piece_bytes(at, (size_t)(end - at), type->element_bytes);
+        born.in_time &= remember_piece(logs, own, (edge)at + kind, piece);
+    }
+    return born.in_time;
 }
