@@ -241,7 +241,7 @@ static void understate_the_size(program *p) {
 static void a_bad_layout_is_named(void **state) {
     expect_fault(leave_out_a_field, state, HUNTING, "offset 8 of the 'box'", "does not list this field");
     expect_fault(list_a_number, state, HUNTING, "offset 12 of the 'box'", "holds no reference");
-    expect_fault(understate_the_size, state, "verify=on", "offset 8 of the 'box'", "size is too small");
+    expect_fault(understate_the_size, state, "verify=on", "offset 8 of the 'box'", "size too small");
 }
 
 static void write_to_parked_range(program *p) {

@@ -14,7 +14,7 @@ static void walk_young(const heap_parts *parts, const region *young) {
     for (const char *at = region_start(heap, young); at < region_end(heap, young);) {
         size_t bytes = plausible_bytes(heap, at);
         if (!bytes && previous)
-            report_fault(parts, "%s lies past its end, and has been written: the layout's size is too small",
+            report_fault(parts, "%s lies past its end, and has been written: is the layout's size too small?",
                          name_field(heap, previous, at).text);
         if (!bytes) report_fault(parts, "the header of the young object at %p is damaged", at);
         previous = at;

@@ -201,6 +201,15 @@ static void synchronize(actor *a) {
     rgc_frame_leave(a->t, frame);
 }
 
+/* Both walk the heap inside a pause, at any stage of a cycle. */
+static void inspect(actor *a) {
+    pair *sought = any_local(a);
+    if (!sought->object || !one_in(&a->dice, 4)) return;
+    size_t found =
+        one_in(&a->dice, 2) ? rgc_census(a->t, NULL, 0) : rgc_path_to(a->t, sought->object, NULL, 0);
+    REQUIRE(found || strstr(rgc_last_error(), "out of memory"), "an inspection says: %s", rgc_last_error());
+}
+
 static void load_type(actor *a) {
     pair *loader = one_in(&a->dice, 2) ? local_of_type(a, RGC_TYPE_LOADER) : NULL;
     if (!loader) {
@@ -232,7 +241,7 @@ static void instantiate(actor *a) {
         keep(a, make_object(a, local->shadow->defined_shape, local->shadow->defined_type, local->shadow));
 }
 
-const step feature_steps[] = {
-    {make_reference, 40}, {make_ephemeron, 40}, {use_holder, 80}, {add_finalizer, 15},
-    {attend, 5},          {intern, 20},         {take_hash, 20},  {synchronize, 10},
-    {load_type, 20},      {instantiate, 40},    {NULL, 0}};
+const step feature_steps[] = {{make_reference, 40}, {make_ephemeron, 40}, {use_holder, 80},
+                              {add_finalizer, 15},  {attend, 5},          {intern, 20},
+                              {take_hash, 20},      {synchronize, 10},    {load_type, 20},
+                              {instantiate, 40},    {inspect, 1},         {NULL, 0}};

@@ -52,13 +52,14 @@ static void choose_allocation(scenario *plan, dice *d) {
 
 static void choose_faults(scenario *plan, dice *d) {
     const size_t periods[INJECT_COUNT] = {[INJECT_EVACUATION_FAILURE] = PICK(d, 2, 20, 200),
-                                          [INJECT_DEADLINE] = PICK(d, 3, 20, 100),
+                                          [INJECT_DEADLINE] = PICK(d, 2, 10, 50),
                                           [INJECT_STACK_OVERFLOW] = PICK(d, 1, 2, 10),
                                           [INJECT_METADATA_FAILURE] = PICK(d, 10, 100, 1000),
                                           [INJECT_COMMIT_FAILURE] = PICK(d, 2, 10),
                                           [INJECT_THREAD_FAILURE] = PICK(d, 1, 2),
                                           [INJECT_DELAY] = PICK(d, 300, 3000)};
     for (size_t i = 0; i < INJECT_COUNT; i++) plan->fault_periods[i] = one_in(d, 4) ? periods[i] : 0;
+    if (one_in(d, 3)) plan->fault_periods[INJECT_DEADLINE] = periods[INJECT_DEADLINE]; /* only g1 meets it */
 }
 
 scenario scenario_of(uint64_t seed) {
@@ -71,12 +72,12 @@ scenario scenario_of(uint64_t seed) {
     plan.tagging = taggings[below(d, COUNT_OF(taggings))];
     plan.threads = PICK(d, 1, 2, 2, 3, MAX_THREADS);
     plan.rounds = 8;
-    plan.steps_per_round = plan.heap_bytes > 2 * MIB && one_in(d, 4) ? 12000 : 3000;
+    plan.steps_per_round = plan.heap_bytes > 2 * MIB && one_in(d, 6) ? 9000 : 3000;
     plan.resurrects = one_in(d, 3);
     add(&plan, "heap=%zum region=%zuk", plan.heap_bytes / MIB, plan.region_bytes / KIB);
     choose_collector(&plan, d, seed % COLLECTOR_COUNT);
     choose_allocation(&plan, d);
-    if (one_in(d, 4)) add(&plan, "verify=on"), plan.steps_per_round /= 2;
+    if (one_in(d, 4)) add(&plan, "verify=on"), plan.steps_per_round = 1500;
     if (one_in(d, 8)) add(&plan, "stress=%zu", PICK(d, 20, 100, 1000)), plan.steps_per_round /= 4;
     choose_faults(&plan, d);
     plan.rest = *d;

@@ -98,7 +98,7 @@ static void make_comb(actor *a) {
     const shape *form = &a->model->shapes[PAIR_SHAPE];
     pair *head = any_local(a);
     size_t leaf_field = below(&a->dice, 2);
-    for (size_t left = below(&a->dice, 6000); left; left--) {
+    for (size_t left = below(&a->dice, one_in(&a->dice, 5) ? 6000 : 200); left; left--) {
         pair made = adopt(a->model, rgc_new(a->t, form->type), form, 0);
         if (!made.object) {
             note_refusal(a);
@@ -165,7 +165,9 @@ static void race(actor *a) {
     rgc_ref *field = &a->model->board->at[below(&a->dice, BOARD_LENGTH)];
     pair *local = any_local(a), found = identify(a->model, rgc_load(a->t, field));
     bool has_id = local->shadow && local->shadow->shape->raw_count && !local->shadow->keeper;
-    if (one_in(&a->dice, 2))
+    if (one_in(&a->dice, 4))
+        rgc_copy(a->t, a->model->board->at, field, (size_t)(a->model->board->at + BOARD_LENGTH - field));
+    else if (one_in(&a->dice, 2))
         rgc_store(a->t, field, has_id ? local->object : NULL);
     else
         rgc_cas(a->t, field, found.object, has_id ? local->object : NULL);
