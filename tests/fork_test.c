@@ -1,7 +1,6 @@
 /* fork, at any moment: both processes go on allocating and collecting. */
 #include "collectors/cycle.h"
-#include "collectors/requests.h"
-#include "runtime/heap.h"
+#include "tests/support/by_hand.h"
 #include "tests/support/child.h"
 #include "tests/support/crowd.h"
 
@@ -60,13 +59,12 @@ static void a_child_goes_on_without_the_threads_that_were_busy(void **state) {
 }
 
 static void a_child_goes_on_from_every_stage_of_a_cycle(void **state) {
-    program p = program_start_under(state, "heap=32m concurrent-workers=0");
+    program p = by_hand_start(state, "");
     collector *gc = &p.heap->gc;
     item *chain = NULL;
     rgc_root(p.t, &chain);
     assert_true(items_prepend(&p, &chain, LENGTH));
-    collector_run_young(gc, p.t, RGC_CAUSE_EXPLICIT, MUST_TRACE | MUST_START_MARKING);
-    assert_int_equal(gc->cycle.stage, MARKING);
+    by_hand_begin_cycle(&p);
     for (cycle_stage tried = IDLE; gc->cycle.stage != IDLE;) {
         cycle_step(gc, p.t, 0, RGC_SLICE_ASSIST);
         if (gc->cycle.stage != tried) fork_and_check(&p, &chain);
@@ -129,8 +127,7 @@ static void a_fork_waits_for_no_thread_that_waits_for_it(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         UNDER_EACH_COLLECTOR(a_child_goes_on_without_the_threads_that_were_busy),
-        UNDER_COLLECTOR(a_child_goes_on_from_every_stage_of_a_cycle, "g1"),
-        UNDER_COLLECTOR(a_child_goes_on_from_every_stage_of_a_cycle, "cms"),
+        UNDER_EACH_MARKER(a_child_goes_on_from_every_stage_of_a_cycle),
         UNDER_EACH_COLLECTOR(two_threads_that_are_not_attached_fork_at_once),
         cmocka_unit_test(a_fork_waits_for_no_thread_that_waits_for_it),
     };
