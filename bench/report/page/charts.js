@@ -77,7 +77,7 @@ function logAxis(title, format, values, more = {}) {
   const min = round.findLast(({ value }) => value <= low).value;
   const max = round.find(({ value }) => value >= high).value;
   const ticks = round.filter(
-    ({ value, digit }) => value >= min && value <= max && (digit === 1 || max / min <= 100),
+    ({ value, digit }) => value >= min && value <= max && (digit === 1 || max / min <= 250),
   );
   return {
     ...fixedTicks(

@@ -61,7 +61,7 @@ function utilisationFigure(allCurves) {
   const span = { min: Math.min(...windows), max: Math.max(...windows) };
   return figure({
     title: "Minimum mutator utilisation",
-    caption: "The least share of any window that a thread had to itself. Higher is better.",
+    caption: "A thread's least share of any window, in one run. Higher is better.",
     paint: (canvas) =>
       drawChart(canvas, {
         datasets: curves.map((curve) =>

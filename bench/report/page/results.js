@@ -70,7 +70,7 @@ function overviewFigures(machine) {
       name: "wall_ms",
       title: "Time, against the fastest",
       caption: whiskered,
-      format: formatTimes,
+      format: formatMultiple,
       relative: true,
     }),
     overviewFigure(machine, {

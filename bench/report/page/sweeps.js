@@ -44,7 +44,7 @@ function sweepFigure(machine, cells, option, { name, title, caption, bound }) {
     ...(otherOptions(cells[0]).length ? [] : configurationsOf(machine)),
     ...cells.map(lineName),
   ]);
-  const format = bound ? formatTimes : formatMs;
+  const format = bound ? formatMultiple : formatMs;
   function paint(canvas) {
     const { place, scale } = sweepAxis(option, distinct(cells.map((cell) => cell.varied[option])));
     const datasets = groupsOf(measured, lineName).map((line) => ({

@@ -5,6 +5,7 @@ const formatNumber = (value) => threeDigits.format(value);
 const formatCount = (count) => count.toLocaleString("en");
 const formatPercent = (fraction) => `${formatNumber(100 * fraction)}%`;
 const formatTimes = (ratio) => `${ratio.toFixed(ratio < 1.995 ? 2 : ratio < 19.95 ? 1 : 0)}×`;
+const formatMultiple = (ratio) => `${formatNumber(ratio)}×`;
 const plural = (count, noun) => `${formatCount(count)} ${noun}${count === 1 ? "" : "s"}`;
 const listOf = (names) => new Intl.ListFormat("en-GB").format(names);
 
