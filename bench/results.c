@@ -83,13 +83,16 @@ static const char *fault_at(const reader *in, const char *cause) {
 
 static const char *run_fault(const json_t *run) {
     static const char *const texts[] = {"id", "workload", "config", "machine.host", "checksum"};
-    static const char *const numbers[] = {"threads", "wall_ms", "pause_ms.count", "pause_ms.total",
-                                          "pause_ms.p99"};
+    static const char *const numbers[] = {"threads",        "seed",           "scale",
+                                          "live",           "rate",           "wall_ms",
+                                          "pause_ms.count", "pause_ms.total", "pause_ms.p99"};
     if (strcmp(run_text(run, "format"), RESULT_FORMAT) != 0)
         return "not a result of rgc compare or rgc sweep";
+    if (isnan(run_number(run, "version"))) return "damaged: 'version' is missing or is not a number";
     if (run_number(run, "version") != RESULT_VERSION)
         return text_format("format version %g, and this rgc reads version %d", run_number(run, "version"),
                            RESULT_VERSION);
+    if (!json_is_string(run_value(run, "options"))) return "damaged: 'options' is missing or is not text";
     for (size_t i = 0; i < COUNT_OF(texts) - run_failed(run); i++) /* a failed run has no checksum */
         if (!*run_text(run, texts[i]))
             return text_format("damaged: '%s' is missing or is not text", texts[i]);
@@ -106,7 +109,9 @@ static bool is_cut_short(const reader *in, const json_error_t *error) {
     bool is_ours = in->runs_end ? in->text[in->at] == '{'
                                 : memcmp(in->text + in->at, opening,
                                          left < strlen(opening) ? left : strlen(opening)) == 0;
-    return is_ours && parsed >= left;
+    bool looks_whole =
+        in->text[in->bytes - 1] == '}' && json_error_code(error) != json_error_premature_end_of_input;
+    return is_ours && parsed >= left && !looks_whole;
 }
 
 /* Stops short of the end, without a fault, where the file was cut. */

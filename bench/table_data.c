@@ -77,7 +77,10 @@ static json_t *record_of(const run_group *group) {
                   group->checksums_differ);
     for (size_t i = 0; i < COUNT_OF(settings); i++) {
         json_t *value = json_object_get(group->first, settings[i]);
-        json_object_set(record, settings[i], json_is_number(value) ? value : json_null());
+        if (json_is_integer(value)) /* a seed may be too large for a double */
+            json_object_set(record, settings[i], value);
+        else
+            set_number(record, settings[i], "", run_number(group->first, settings[i]));
     }
     for (size_t i = 0; i < COUNT_OF(compared); i++) add_comparison(record, group, compared[i]);
     for (size_t i = 0; i < COUNT_OF(others); i++) add_figure(record, group, others[i]);

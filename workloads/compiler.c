@@ -163,7 +163,7 @@ static uint64_t run(mutator *m) {
 const workload compiler_workload = {.name = "compiler",
                                     .summary = "syntax trees, scoped symbols and an interpreter",
                                     .heap_bytes = 256 << 20,
-                                    .live_bytes = 34 << 20,
+                                    .live_bytes = 40 << 20,
                                     .steps = 16e3,
                                     .has_java_twin = true,
                                     .prepare = prepare,

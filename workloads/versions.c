@@ -98,7 +98,7 @@ static uint64_t run(mutator *m) {
 const workload versions_workload = {.name = "versions",
                                     .summary = "a persistent balanced tree with snapshots",
                                     .heap_bytes = 128 << 20,
-                                    .live_bytes = 9 << 20,
+                                    .live_bytes = 12 << 20,
                                     .steps = 800e3,
                                     .serves_requests = true,
                                     .has_java_twin = true,

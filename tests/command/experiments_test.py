@@ -56,6 +56,8 @@ class Experiments(CommandTest):
         for text, complaint in [
             (first + second[:90] + "\n" + rest[0], ":2: damaged"),
             (first + second.replace('"wall_ms"', '"well_ms"'), ":2: damaged: 'wall_ms'"),
+            (first + second[:-2] + ",}\n", ":2: damaged"),
+            (first.replace('"scale": 0.001', '"scale": null'), ":1: damaged: 'scale'"),
             (first.replace('"version": 1', '"version": 2'), ":1: format version 2"),
             ('{"name": "something else"}\n', ":1: not a result"),
             ("workload,wall\n", ":1: not a result"),
