@@ -23,7 +23,8 @@ typedef struct anchor {
     struct anchor *next_in_bucket;
     reference object; /* atomic; 0 while it is in no region */
     uint8_t strength, role;
-    bool pinned; /* and then strong */
+    bool pinned;       /* and then strong */
+    bool was_unmarked; /* atomic: a softly held one, when the last marking picked the finalisable objects */
 } anchor;
 
 typedef struct {

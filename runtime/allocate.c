@@ -86,7 +86,7 @@ static char *allocate_in_eden(rgc_thread *t, size_t bytes) {
     bool keeps_buffer = left > wanted / BUFFER_WASTE_DIVISOR;
     if (keeps_buffer) wanted = bytes;
     cycle_assist(gc, t, wanted);
-    if (UNLIKELY(rcu_table_has_garbage(&t->heap->strings))) strings_tend(t, false);
+    rcu_table_tend_if_due(&t->heap->strings, t);
     touch_ahead(t);
     char *taken = eden_take(&gc->heap.young, bytes, &wanted);
     if (!taken || keeps_buffer) return taken ? memset(taken, 0, bytes) : NULL;

@@ -9,13 +9,12 @@ enum { SLOTS_PER_ANCHOR = 4 };
  */
 enum { ANCHORS_PER_CHARGE = 64 };
 
-static void died(void *heap, anchor *dead) {
-    switch ((anchor_role)dead->role) {
-    case ROLE_HANDLE: handle_died(heap, dead); break;
-    case ROLE_IDENTITY: identity_died(heap, dead); break;
-    case ROLE_FINALIZER: finalizer_died(heap, dead); break;
+static void died(void *context, anchor *dead) {
+    rgc_heap *heap = context;
+    switch (dead->role) {
     case ROLE_STRING: string_died(heap, dead); break;
     case ROLE_TYPE: type_died(heap, dead); break;
+    default: record_return(&heap->records, NULL, dead);
     }
 }
 
@@ -27,13 +26,13 @@ void anchored_init(rgc_heap *heap) {
     anchor_set *anchors = &heap->gc.heap.anchors;
     anchors->died = died, anchors->due = due, anchors->context = heap;
     list_init(&heap->empty_handles.list);
-    list_init(&heap->finalizers.due);
-    rcu_table_init(&heap->strings, &heap->gc.heap.meta);
+    records_init(&heap->records, &heap->gc.heap.meta);
+    strings_init(heap);
 }
 
 void anchored_destroy(rgc_heap *heap) {
-    LIST_EACH(link, &heap->empty_handles.list) handle_died(heap, anchor_of(link));
-    strings_destroy(heap);
+    LIST_EACH(link, &heap->empty_handles.list) died(heap, anchor_of(link));
+    rcu_table_destroy(&heap->strings);
 }
 
 bool require_object(const rgc_thread *t, const void *object, const char *call) {
@@ -46,6 +45,16 @@ bool require_type(const rgc_thread *t, const void *object, rgc_type type, const 
     return rgc_type_of(object) == type ||
            fail("%s needs an %s, but got an object of type '%s'", call, rgc_type_name(t->heap, type),
                 rgc_type_name(t->heap, rgc_type_of(object)));
+}
+
+void *anchored_take_record(rgc_thread *t, const char *purpose) {
+    void *record = record_take(&t->heap->records, &t->records);
+    if (!record) fail("out of memory for %s", purpose);
+    return record;
+}
+
+void anchored_return_record(rgc_thread *t, anchor *unused) {
+    record_return(&t->heap->records, &t->records, unused);
 }
 
 /* An anchor that goes again before the pause costs it nothing, so a removal cancels an addition. */

@@ -13,6 +13,11 @@ void anchored_destroy(rgc_heap *heap);
 bool require_object(const rgc_thread *t, const void *object, const char *call);
 bool require_type(const rgc_thread *t, const void *object, rgc_type type, const char *call);
 
+/* Each anchor is the start of a record. NULL, with an error that says what it was for, without memory. */
+#define ASSERT_FITS_A_RECORD(type) _Static_assert(sizeof(type) <= RECORD_BYTES, #type " must fit a record")
+void *anchored_take_record(rgc_thread *t, const char *purpose);
+void anchored_return_record(rgc_thread *t, anchor *unused);
+
 /* With the object's region locked. They keep the snapshot whole, and the next pause's debt in step. */
 void anchored_add(rgc_thread *t, anchor *added, const void *object);
 void anchored_remove(rgc_thread *t, anchor *removed);
@@ -25,10 +30,7 @@ void anchored_lock_and_remove(rgc_thread *t, anchor *removed);
 /* Locks the region in which the anchor's object is now. */
 region *anchored_lock(const rgc_thread *t, const anchor *held);
 
-/* The hooks, one for each role, each in the file of its calls. */
-void handle_died(rgc_heap *heap, anchor *dead);
-void identity_died(rgc_heap *heap, anchor *dead);
-void finalizer_died(rgc_heap *heap, anchor *dead);
-void finalizer_is_due(rgc_heap *heap, anchor *doomed);
+/* What the hooks pass on to the files of the calls. The first two free the record, sooner or later. */
 void string_died(rgc_heap *heap, anchor *dead);
 void type_died(rgc_heap *heap, anchor *dead);
+void finalizer_is_due(rgc_heap *heap, anchor *doomed);

@@ -59,6 +59,7 @@ rgc_thread *rgc_attach(rgc_heap *heap) {
 void thread_release_runtime_state(rgc_thread *t) {
     if (t->is_background) return;
     monitors_abandon(t);
+    records_return_cache(&t->heap->records, &t->records);
     logs_hand_in(&parts_of(t)->logs, &t->logs); /* with the objects of those monitors */
     if (t->outer_safe_depths)
         metadata_free(&parts_of(t)->meta, t->outer_safe_depths,

@@ -3,18 +3,20 @@
 #include "base/error.h"
 #include "runtime/anchored.h"
 
-typedef struct {
+typedef struct finalizer_record {
     anchor anchor;
     rgc_finalizer run;
     void *context;
-    list_node due_link;
+    struct finalizer_record *next_due;
 } finalizer_record;
+
+ASSERT_FITS_A_RECORD(finalizer_record);
 
 bool rgc_finalizer_add(rgc_thread *t, void *object, rgc_finalizer finalizer, void *context) {
     if (!require_object(t, object, __func__)) return false;
     if (!finalizer) return fail("a finaliser needs a function");
-    finalizer_record *added = metadata_allocate(&parts_of(t)->meta, sizeof *added);
-    if (!added) return fail("out of memory for a finaliser");
+    finalizer_record *added = anchored_take_record(t, "a finaliser");
+    if (!added) return false;
     *added = (finalizer_record){
         .anchor = {.strength = ANCHOR_FINAL, .role = ROLE_FINALIZER}, .run = finalizer, .context = context};
     if (!LOAD_RELAXED(&t->heap->finalizers.in_use)) STORE_RELAXED(&t->heap->finalizers.in_use, true);
@@ -25,8 +27,9 @@ bool rgc_finalizer_add(rgc_thread *t, void *object, rgc_finalizer finalizer, voi
 void finalizer_is_due(rgc_heap *heap, anchor *doomed) {
     due_finalizers *all = &heap->finalizers;
     spin_acquire(&all->lock);
-    list_append(&all->due, &((finalizer_record *)doomed)->due_link);
     bool is_first = all->count == 0;
+    *(is_first ? &all->first : &all->last->next_due) = (finalizer_record *)doomed;
+    all->last = (finalizer_record *)doomed;
     STORE_RELAXED(&all->count, all->count + 1);
     spin_release(&all->lock);
     if (!is_first) return;
@@ -35,15 +38,11 @@ void finalizer_is_due(rgc_heap *heap, anchor *doomed) {
     if (all->waiters) futex_wake(&all->batches, INT_MAX);
 }
 
-void finalizer_died(rgc_heap *heap, anchor *dead) {
-    metadata_free(&heap->gc.heap.meta, dead, sizeof(finalizer_record));
-}
-
 static finalizer_record *take_due(due_finalizers *all) {
     spin_acquire(&all->lock);
-    finalizer_record *taken = all->count ? CONTAINER_OF(all->due.next, finalizer_record, due_link) : NULL;
+    finalizer_record *taken = all->first;
     if (taken) {
-        list_remove(&taken->due_link);
+        all->first = taken->next_due;
         STORE_RELAXED(&all->count, all->count - 1);
     }
     spin_release(&all->lock);
@@ -58,7 +57,7 @@ static bool run_one(rgc_thread *t) {
     rgc_finalizer run = taken->run;
     void *context = taken->context, *object = anchor_object(&parts_of(t)->space, &taken->anchor);
     anchored_lock_and_remove(t, &taken->anchor);
-    finalizer_died(t->heap, &taken->anchor);
+    anchored_return_record(t, &taken->anchor);
     rgc_frame frame = rgc_frame_enter(t);
     rgc_root(t, &object);
     run(t, object, context);

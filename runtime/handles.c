@@ -8,6 +8,8 @@ struct rgc_handle {
     spin_lock setting; /* taken before any region's lock */
 };
 
+ASSERT_FITS_A_RECORD(rgc_handle);
+
 static void hold(rgc_thread *t, rgc_handle *handle, void *object) {
     if (object) {
         anchored_lock_and_add(t, &handle->anchor, object);
@@ -32,8 +34,8 @@ static void let_go(rgc_thread *t, rgc_handle *handle) {
 
 rgc_handle *rgc_handle_new(rgc_thread *t, void *object) {
     if (object && !require_object(t, object, __func__)) return NULL;
-    rgc_handle *handle = metadata_allocate(&parts_of(t)->meta, sizeof *handle);
-    if (!handle) return fail("out of memory for a handle"), NULL;
+    rgc_handle *handle = anchored_take_record(t, "a handle");
+    if (!handle) return NULL;
     *handle = (rgc_handle){.anchor = {.strength = ANCHOR_STRONG, .role = ROLE_HANDLE}};
     hold(t, handle, object);
     return handle;
@@ -54,9 +56,5 @@ void rgc_handle_set(rgc_thread *t, rgc_handle *handle, void *object) {
 void rgc_handle_free(rgc_thread *t, rgc_handle *handle) {
     if (!handle) return;
     let_go(t, handle);
-    handle_died(t->heap, &handle->anchor);
-}
-
-void handle_died(rgc_heap *heap, anchor *dead) {
-    metadata_free(&heap->gc.heap.meta, dead, sizeof(rgc_handle));
+    anchored_return_record(t, &handle->anchor);
 }

@@ -7,7 +7,7 @@
 /* See finalizers.c. */
 typedef struct {
     spin_lock lock; /* taken after a region's */
-    list_node due;
+    struct finalizer_record *first, *last;
     size_t count;             /* also read without the lock */
     _Atomic uint32_t batches; /* counts the times that the list stopped being empty; waiters sleep on it */
     _Atomic unsigned waiters;
@@ -27,6 +27,7 @@ struct rgc_heap {
         spin_lock lock;
         list_node list;
     } empty_handles;
+    record_store records; /* of all anchors */
     due_finalizers finalizers;
     uint64_t hash_serial;           /* atomic; see identity.c */
     size_t settled_metaspace_bytes; /* atomic: the least since the metaspace last brought on a collection */
@@ -51,9 +52,8 @@ void sleep_in_safe_region(rgc_thread *t, _Atomic uint32_t *word, uint32_t expect
 /* monitors.c: releases the thread's monitors, and ends its wait for one. */
 void monitors_abandon(rgc_thread *t);
 
-/* strings.c: the first frees a batch of the pool's dead entries, or all, and may enter a safe region. */
-void strings_tend(rgc_thread *t, bool wholly);
-void strings_destroy(rgc_heap *heap);
+/* strings.c */
+void strings_init(rgc_heap *heap);
 
 /* polls.c: the safepoint of an armed poll, which it disarms. */
 void serve_poll(rgc_thread *t);

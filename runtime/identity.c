@@ -9,8 +9,8 @@ enum { HASHES_PER_BLOCK = 1 << 16 };
 identity *identity_find_or_add(rgc_thread *t, const void *object) {
     identity *found = identity_find(t, object);
     if (found) return found;
-    identity *added = metadata_allocate(&parts_of(t)->meta, sizeof *added);
-    if (!added) return fail("out of memory for an object's hash, pin or monitor"), NULL;
+    identity *added = anchored_take_record(t, "an object's hash, pin or monitor");
+    if (!added) return NULL;
     *added = (identity){.anchor = {.strength = ANCHOR_WEAK, .role = ROLE_IDENTITY}};
     anchored_add(t, &added->anchor, object);
     return added;
@@ -22,11 +22,7 @@ void identity_settle(rgc_thread *t, identity *changed) {
     anchored_set_strength(t, &changed->anchor, is_root ? ANCHOR_STRONG : ANCHOR_WEAK);
     if (is_root || changed->hash) return;
     anchored_remove(t, &changed->anchor);
-    identity_died(t->heap, &changed->anchor);
-}
-
-void identity_died(rgc_heap *heap, anchor *dead) {
-    metadata_free(&heap->gc.heap.meta, dead, sizeof(identity));
+    anchored_return_record(t, &changed->anchor);
 }
 
 /* Serial numbers start above 0 and mix64 is a bijection, so no hash is 0 and no two are equal. */

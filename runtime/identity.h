@@ -13,6 +13,8 @@ typedef struct {
     struct monitor *monitor; /* while a thread holds it or waits for it */
 } identity;
 
+ASSERT_FITS_A_RECORD(identity);
+
 /* All need the object's region locked. */
 
 static inline identity *identity_find(const rgc_thread *t, const void *object) {

@@ -20,6 +20,8 @@ typedef struct {
     rgc_type type;
 } loaded_type;
 
+ASSERT_FITS_A_RECORD(loaded_type);
+
 typedef struct {
     const rgc_shape *shape;
     rgc_type_object *object; /* rooted */
@@ -33,7 +35,7 @@ rgc_loader *rgc_loader_new(rgc_thread *t) {
 void type_died(rgc_heap *heap, anchor *dead) {
     type_table *types = &heap->gc.heap.space.types;
     types_unload(types, ((loaded_type *)dead)->type);
-    metadata_free(&heap->gc.heap.meta, dead, sizeof(loaded_type));
+    record_return(&heap->records, NULL, dead);
     ADD_RELAXED(&heap->gc.types_unloaded, 1);
     if (LOAD_RELAXED(&types->bytes) < LOAD_RELAXED(&heap->settled_metaspace_bytes))
         STORE_RELAXED(&heap->settled_metaspace_bytes, LOAD_RELAXED(&types->bytes));
@@ -53,8 +55,8 @@ static void collect_if_metaspace_grew(rgc_thread *t) {
 static bool try_define(rgc_thread *t, load *job) {
     heap_parts *heap = parts_of(t);
     job->out_of_room = false;
-    loaded_type *loaded = metadata_allocate(&heap->meta, sizeof *loaded);
-    if (!loaded) return fail("out of memory for a loaded type");
+    loaded_type *loaded = anchored_take_record(t, "a loaded type");
+    if (!loaded) return false;
     *loaded =
         (loaded_type){.anchor = {.strength = job->object->loader.opaque ? ANCHOR_SOFTLY_HELD : ANCHOR_STRONG,
                                  .role = ROLE_TYPE}};
@@ -63,7 +65,7 @@ static bool try_define(rgc_thread *t, load *job) {
     if (type)
         anchored_lock_and_add(t, &loaded->anchor, job->object);
     else
-        metadata_free(&heap->meta, loaded, sizeof *loaded);
+        anchored_return_record(t, &loaded->anchor);
     return type != 0;
 }
 
@@ -107,13 +109,21 @@ rgc_type_object *rgc_type_load(rgc_thread *t, rgc_loader *loader, const rgc_shap
     return defined ? job.object : NULL;
 }
 
+/* An object that is being marked for a finaliser's sake may have unmarked children, and no barrier is on. */
+static rgc_type_object *read_type_object(rgc_thread *t, const reference *field) {
+    rgc_type_object *object = weak_read(parts_of(t), t, field);
+    bool is_half_marked = t->heap->gc.cycle.stage == MARKING_DOOMED &&
+                          LOAD_RELAXED(&CONTAINER_OF(field, anchor, object)->was_unmarked);
+    return is_half_marked ? NULL : object;
+}
+
 /* The table's lock keeps a type that is being unloaded from being freed under us. */
 rgc_type_object *rgc_type_object_of(rgc_thread *t, rgc_type type) {
     type_table *types = &parts_of(t)->space.types;
     pthread_mutex_lock(&types->lock);
     const type_entry *entry = types_find(types, type);
     rgc_type_object *object =
-        entry && entry->details->object ? weak_read(parts_of(t), t, entry->details->object) : NULL;
+        entry && entry->details->object ? read_type_object(t, entry->details->object) : NULL;
     pthread_mutex_unlock(&types->lock);
     if (!object) fail("%u is not a type that rgc_type_load made, or it has been unloaded", type);
     return object;

@@ -22,7 +22,7 @@ void rgc_collect(rgc_thread *t, rgc_collection kind) {
         collector_run_cycle(gc, t, RGC_CAUSE_EXPLICIT, false, NO_DEADLINE);
     else
         collector_run_full(gc, t, RGC_CAUSE_EXPLICIT);
-    strings_tend(t, true);
+    rcu_table_free_all_retired(&t->heap->strings, t);
     if (kind != RGC_YOUNG) collector_shrink(gc, t, gc->capacity_bytes);
     thread_enter_safe(t);
     telemetry_flush(gc->heap.telemetry);

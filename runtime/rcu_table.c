@@ -9,7 +9,7 @@
 enum { MIN_BUCKETS = 64 };
 
 /* The table grows at one node a bucket, and shrinks at this many buckets a node. */
-enum { SPARSE_BUCKETS_PER_NODE = 8 };
+enum { SPARSE_BUCKETS_PER_NODE = 8, CROWDED_NODES_PER_BUCKET = 4 };
 
 /* liburcu passes its callbacks no context. Set while this thread tends a table. */
 static _Thread_local world *tended_world;
@@ -56,8 +56,8 @@ static const struct rcu_flavor_struct heap_flavor = {.read_lock = do_nothing,
                                                      .register_thread = do_nothing,
                                                      .unregister_thread = do_nothing};
 
-void rcu_table_init(rcu_table *table, metadata *meta) {
-    *table = (rcu_table){.meta = meta, .tending = PTHREAD_MUTEX_INITIALIZER};
+void rcu_table_init(rcu_table *table, metadata *meta, rcu_free *free_node) {
+    *table = (rcu_table){.meta = meta, .free_node = free_node, .tending = PTHREAD_MUTEX_INITIALIZER};
 }
 
 static struct cds_lfht *buckets_of(const rcu_table *table) {
@@ -97,31 +97,33 @@ bool rcu_table_add(rcu_table *table, rgc_thread *t, uint64_t hash, rcu_match *ma
 }
 
 void rcu_table_retire(rcu_table *table, rcu_node *node) {
-    spin_acquire(&table->retiring);
-    node->next_retired = table->retired;
-    table->retired = node;
-    STORE_RELAXED(&table->retired_count, table->retired_count + 1);
-    spin_release(&table->retiring);
+    ADD_RELAXED(&table->retired_count, 1);
+    node->next_retired = LOAD_RELAXED(&table->retired);
+    /* Release: pairs with the acquire in unlink_batch. */
+    while (!__atomic_compare_exchange_n(&table->retired, &node->next_retired, node, true, __ATOMIC_RELEASE,
+                                        __ATOMIC_RELAXED))
+        continue;
 }
 
-static rcu_node *unlink_batch(rcu_table *table) {
-    spin_acquire(&table->retiring);
-    size_t count = MIN(table->retired_count, RCU_BATCH);
-    rcu_node *batch = table->retired, **end = &batch;
-    for (size_t i = 0; i < count; i++) end = &(*end)->next_retired;
-    table->retired = *end;
-    *end = NULL;
-    STORE_RELAXED(&table->retired_count, table->retired_count - count);
-    spin_release(&table->retiring);
-    for (rcu_node *node = batch; node; node = node->next_retired) cds_lfht_del(table->buckets, &node->link);
+static size_t unlink_batch(rcu_table *table, rcu_node **batch) {
+    size_t count = 0;
+    for (; count < RCU_BATCH; count++) {
+        if (!table->taken) table->taken = __atomic_exchange_n(&table->retired, NULL, __ATOMIC_ACQUIRE);
+        if (!table->taken) break;
+        batch[count] = table->taken;
+        table->taken = table->taken->next_retired;
+        cds_lfht_del(table->buckets, &batch[count]->link);
+    }
+    SUB_RELAXED(&table->retired_count, count);
     SUB_RELAXED(&table->count, count);
-    return batch;
+    return count;
 }
 
-static void free_batch(const rcu_table *table, rcu_node *batch, rcu_free *free_node) {
-    for (rcu_node *next; batch; batch = next) {
-        next = batch->next_retired;
-        free_node(table->meta, batch);
+static void free_batches(rcu_table *table, size_t batches, bool has_readers) {
+    rcu_node *batch[RCU_BATCH];
+    for (size_t count; batches && (count = unlink_batch(table, batch)); batches--) {
+        if (has_readers) wait_for_readers();
+        for (size_t i = 0; i < count; i++) table->free_node(table, batch[i]);
     }
 }
 
@@ -169,32 +171,41 @@ static void resize(rcu_table *table) {
     if (table->buckets) count_buckets(table, wanted);
 }
 
-void rcu_table_tend(rcu_table *table, rgc_thread *t, rcu_free *free_node, bool wholly) {
+static void tend(rcu_table *table, rgc_thread *t, int (*lock)(pthread_mutex_t *), size_t batches) {
     rgc_safe_region_enter(t);
-    if ((wholly ? pthread_mutex_lock : pthread_mutex_trylock)(&table->tending) == 0) {
+    if (lock(&table->tending) == 0) {
         tended_world = t->world;
-        size_t batches = wholly ? LOAD_RELAXED(&table->retired_count) / RCU_BATCH + 1 : 1;
-        for (rcu_node *batch; batches-- && (batch = unlink_batch(table));) {
-            wait_for_readers();
-            free_batch(table, batch, free_node);
-        }
+        free_batches(table, batches, true);
         resize(table);
         pthread_mutex_unlock(&table->tending);
     }
     rgc_safe_region_leave(t);
 }
 
-bool rcu_table_prepare(rcu_table *table, rgc_thread *t, rcu_free *free_node) {
-    bool is_new = !buckets_of(table);
-    if (is_new || rcu_table_has_garbage(table) ||
-        LOAD_RELAXED(&table->count) > LOAD_RELAXED(&table->bucket_count))
-        rcu_table_tend(table, t, free_node, is_new);
+void rcu_table_tend(rcu_table *table, rgc_thread *t) {
+    tend(table, t, pthread_mutex_trylock, 1);
+}
+
+void rcu_table_free_all_retired(rcu_table *table, rgc_thread *t) {
+    size_t retired = LOAD_RELAXED(&table->retired_count);
+    if (retired) tend(table, t, pthread_mutex_lock, retired / RCU_BATCH + 1);
+}
+
+/* Additions that outrun a resize would make the chains long, so far beyond the limit they wait for it. */
+bool rcu_table_prepare(rcu_table *table, rgc_thread *t) {
+    size_t nodes = LOAD_RELAXED(&table->count), buckets = LOAD_RELAXED(&table->bucket_count);
+    if (nodes >= CROWDED_NODES_PER_BUCKET * buckets)
+        tend(table, t, pthread_mutex_lock, 1);
+    else if (nodes > buckets)
+        rcu_table_tend(table, t);
+    else
+        rcu_table_tend_if_due(table, t);
     return buckets_of(table) != NULL;
 }
 
-void rcu_table_destroy(rcu_table *table, rcu_free *free_node) {
+void rcu_table_destroy(rcu_table *table) {
     if (!table->buckets) return;
-    while (table->retired) free_batch(table, unlink_batch(table), free_node);
+    free_batches(table, SIZE_MAX, false);
     cds_lfht_destroy(table->buckets, NULL);
     count_buckets(table, 0);
 }

@@ -18,45 +18,52 @@ typedef struct rcu_node {
     struct rcu_node *next_retired;
 } rcu_node;
 
-typedef struct {
+typedef struct rcu_table rcu_table;
+
+typedef bool rcu_match(const rcu_node *node, void *key);
+typedef void rcu_free(rcu_table *table, rcu_node *node);
+
+struct rcu_table {
     struct cds_lfht *buckets; /* atomic; NULL until the first node */
     size_t bucket_count;      /* atomic; written under `tending` */
     metadata *meta;
+    rcu_free *free_node;
     pthread_mutex_t tending; /* taken only in a safe region, and by fork before it stops the world */
 
-    _Alignas(CACHE_LINE) size_t count; /* atomic; retired nodes included */
-    _Alignas(CACHE_LINE) spin_lock retiring;
-    rcu_node *retired;
-    size_t retired_count; /* also read without the lock */
-} rcu_table;
-
-typedef bool rcu_match(const rcu_node *node, void *key);
-typedef void rcu_free(metadata *meta, rcu_node *node);
+    _Alignas(CACHE_LINE) size_t count;      /* atomic; retired nodes included */
+    _Alignas(CACHE_LINE) rcu_node *retired; /* atomic: anyone pushes, and the tender takes all */
+    rcu_node *taken;                        /* the tender's: retired, and still linked */
+    size_t retired_count;                   /* atomic: of both lists */
+};
 
 /* The nodes that one turn of tending frees: more share a grace period, and fewer delay a mutator less. */
 enum { RCU_BATCH = 256 };
 
-void rcu_table_init(rcu_table *table, metadata *meta);
+void rcu_table_init(rcu_table *table, metadata *meta, rcu_free *free_node);
 
 /* Every node has been retired. */
-void rcu_table_destroy(rcu_table *table, rcu_free *free_node);
+void rcu_table_destroy(rcu_table *table);
 
 /* For running threads. `match` contains no safepoint, and is the only place in which to read a node. */
 void rcu_table_find(rcu_table *table, rgc_thread *t, uint64_t hash, rcu_match *match, void *key);
 
-/* Adds the node unless another matches. The table has been tended once. */
+/* Adds the node unless another matches. The table has been prepared. */
 bool rcu_table_add(rcu_table *table, rgc_thread *t, uint64_t hash, rcu_match *match, void *key,
                    rcu_node *added);
 
 /* From any running thread, in a pause too. The node must never match again. */
 void rcu_table_retire(rcu_table *table, rcu_node *node);
 
-static inline bool rcu_table_has_garbage(const rcu_table *table) {
-    return LOAD_RELAXED(&table->retired_count) >= RCU_BATCH;
+/* The rest may enter a safe region. */
+
+/* Before an addition. False if there is no memory for the first buckets. */
+bool rcu_table_prepare(rcu_table *table, rgc_thread *t);
+
+/* Frees one batch and resizes, unless another thread is at it. */
+void rcu_table_tend(rcu_table *table, rgc_thread *t);
+
+static inline void rcu_table_tend_if_due(rcu_table *table, rgc_thread *t) {
+    if (UNLIKELY(LOAD_RELAXED(&table->retired_count) >= RCU_BATCH)) rcu_table_tend(table, t);
 }
 
-/* Makes sure that there are buckets, and tends the table if that is due. May enter a safe region. */
-bool rcu_table_prepare(rcu_table *table, rgc_thread *t, rcu_free *free_node);
-
-/* Enters a safe region. Frees one batch unless another thread is at it, or with `wholly` everything. */
-void rcu_table_tend(rcu_table *table, rgc_thread *t, rcu_free *free_node, bool wholly);
+void rcu_table_free_all_retired(rcu_table *table, rgc_thread *t);

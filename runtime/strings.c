@@ -14,6 +14,8 @@ typedef struct {
     rcu_node node;
 } entry;
 
+ASSERT_FITS_A_RECORD(entry);
+
 typedef struct {
     rgc_thread *thread;
     const void *bytes;
@@ -22,21 +24,16 @@ typedef struct {
     bool is_undecided; /* an entry was met that a finaliser's object may yet bring back */
 } lookup;
 
-static void free_entry(metadata *meta, rcu_node *node) {
-    metadata_free(meta, CONTAINER_OF(node, entry, node), sizeof(entry));
+static void free_entry(rcu_table *strings, rcu_node *node) {
+    record_return(&CONTAINER_OF(strings, rgc_heap, strings)->records, NULL, CONTAINER_OF(node, entry, node));
+}
+
+void strings_init(rgc_heap *heap) {
+    rcu_table_init(&heap->strings, &heap->gc.heap.meta, free_entry);
 }
 
 void string_died(rgc_heap *heap, anchor *dead) {
     rcu_table_retire(&heap->strings, &((entry *)dead)->node);
-}
-
-void strings_tend(rgc_thread *t, bool wholly) {
-    if (LOAD_RELAXED(&t->heap->strings.retired_count))
-        rcu_table_tend(&t->heap->strings, t, free_entry, wholly);
-}
-
-void strings_destroy(rgc_heap *heap) {
-    rcu_table_destroy(&heap->strings, free_entry);
 }
 
 /* Seeded by the heap's address, so that colliding strings cannot be prepared in advance. */
@@ -84,18 +81,17 @@ static rgc_bytes *add(rgc_thread *t, rgc_bytes *string, uint64_t hash, entry *ad
     rgc_frame_leave(t, frame);
     if (sought.found == string) return string;
     anchored_lock_and_remove(t, &added->anchor);
-    free_entry(&parts_of(t)->meta, &added->node);
+    anchored_return_record(t, &added->anchor);
     return sought.found;
 }
 
 static rgc_bytes *copy_and_add(rgc_thread *t, const void *bytes, size_t length, uint64_t hash) {
-    if (!rcu_table_prepare(&t->heap->strings, t, free_entry))
-        return fail("out of memory for the string pool"), NULL;
+    if (!rcu_table_prepare(&t->heap->strings, t)) return fail("out of memory for the string pool"), NULL;
     rgc_bytes *string = rgc_new_bytes(t, length);
     if (!string) return NULL;
     memcpy(string->data, bytes, length);
-    entry *added = metadata_allocate(&parts_of(t)->meta, sizeof *added);
-    if (!added) return fail("out of memory for an entry of the string pool"), NULL;
+    entry *added = anchored_take_record(t, "an entry of the string pool");
+    if (!added) return NULL;
     *added = (entry){.anchor = {.strength = ANCHOR_WEAK, .role = ROLE_STRING}};
     return add(t, string, hash, added);
 }

@@ -8,6 +8,7 @@
 
 #include "barriers/logs.h"
 #include "base/gang.h"
+#include "base/records.h"
 #include "regions/young.h"
 #include "telemetry/telemetry.h"
 
@@ -68,6 +69,7 @@ struct rgc_thread {
     bool is_ending;               /* see attach.c */
     rgc_thread *next_suspended;   /* see fork.c */
     int uncharged_anchors;        /* see anchored.c */
+    record_cache records;         /* likewise */
     uint64_t hash_serial;         /* see identity.c */
     _Atomic uint32_t table_reads; /* odd while it reads; see rcu_table.c */
     struct {

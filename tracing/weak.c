@@ -92,6 +92,7 @@ static bool judge_anchors(heap_parts *heap, const slice *turn, size_t *cursor, a
 static void doom(heap_parts *heap, anchor *judged, bool marked) {
     (void)heap;
     if (anchor_is_final(judged)) judged->strength = marked ? ANCHOR_FINAL : ANCHOR_DOOMED;
+    if (judged->strength == ANCHOR_SOFTLY_HELD) STORE_RELAXED(&judged->was_unmarked, !marked);
 }
 
 static void bury(heap_parts *heap, anchor *judged, bool marked) {

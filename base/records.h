@@ -1,0 +1,32 @@
+/* Small records of one size, taken from the heap's metadata in blocks.
+ *
+ * A collection may free a million at once. Given to glibc one by one, they are all merged by its next large
+ * allocation, which takes tens of milliseconds and is often a pause's. */
+#pragma once
+
+#include "base/list.h"
+#include "base/metadata.h"
+#include "base/threads.h"
+
+enum { RECORD_BYTES = 56 };
+
+typedef struct {
+    spin_lock lock;
+    list_node with_room; /* blocks */
+    metadata *meta;
+} record_store;
+
+/* Free records of one block, which one thread takes and returns without the lock. Zeroed, it is empty. */
+typedef struct {
+    struct record_block *block;
+    uint64_t free_bits;
+} record_cache;
+
+void records_init(record_store *store, metadata *meta);
+
+/* Not zeroed. NULL without memory. */
+void *record_take(record_store *store, record_cache *own);
+
+/* From any thread. A block goes back to the metadata with its last record. */
+void record_return(record_store *store, record_cache *own_or_null, void *record);
+void records_return_cache(record_store *store, record_cache *own);
