@@ -48,8 +48,9 @@ static void collect_if_metaspace_grew(rgc_thread *t) {
            bytes = LOAD_RELAXED(&parts_of(t)->space.types.bytes),
            slack = METASPACE_SLACK_BYTES + LOAD_RELAXED(&heap->gc.counts.live_bytes) / LIVE_BYTES_DIVISOR;
     if (bytes <= 2 * settled + slack) return;
-    STORE_RELAXED(&heap->settled_metaspace_bytes, bytes);
+    /* The mark rises only afterwards, so that other loaders wait too, and do not outrun the collection. */
     collector_run_cycle(&heap->gc, t, RGC_CAUSE_METASPACE, false, NO_DEADLINE);
+    STORE_RELAXED(&heap->settled_metaspace_bytes, LOAD_RELAXED(&parts_of(t)->space.types.bytes));
 }
 
 static bool try_define(rgc_thread *t, load *job) {

@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "collectors/requests.h"
 #include "runtime/heap.h"
 #include "tests/support/crowd.h"
 #include "tests/support/stages.h"
@@ -70,6 +71,8 @@ static void the_pool_is_made_on_first_use_and_shrinks_again(void **state) {
 static void allocation_alone_frees_the_dead_entries(void **state) {
     program p = program_start_under(state, "heap=16m");
     for (size_t i = 0; i < 3000; i++) intern_number(&p, i);
+    collector_run_full(&p.heap->gc, p.t, RGC_CAUSE_EXPLICIT); /* unlike rgc_collect, it leaves the entries */
+    assert_true(p.heap->strings.count >= RCU_BATCH);
     for (size_t made = 0; p.heap->strings.count >= RCU_BATCH; made++) {
         assert_in_range(made, 0, 200);
         make_garbage(&p, MIB);
