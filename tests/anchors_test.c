@@ -80,7 +80,7 @@ static void hashes_survive_moves_differ_and_go_with_their_objects(void **state) 
     program p = program_start_under(state, "heap=16m");
     rgc_refs *all = rgc_new_refs(p.t, count);
     rgc_root(p.t, &all);
-    size_t before = p.heap->gc.heap.meta.bytes, low_bits[16] = {0};
+    size_t before = metadata_in_use(&p), low_bits[16] = {0};
     for (size_t i = 0; i < count; i++) {
         item *hashed = item_put(&p, &all, i, 0);
         hashed->number = (uint32_t)rgc_hash(p.t, hashed);
@@ -97,7 +97,7 @@ static void hashes_survive_moves_differ_and_go_with_their_objects(void **state) 
         }
     }
     collect_every_way(&p);
-    assert_in_range(p.heap->gc.heap.meta.bytes, 0, before + 128 * KIB);
+    assert_in_range(metadata_in_use(&p), 0, before + 32 * KIB);
     rgc_heap_destroy(p.heap);
 }
 

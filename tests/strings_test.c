@@ -54,7 +54,7 @@ static void the_pool_is_made_on_first_use_and_shrinks_again(void **state) {
     rgc_root(p.t, &all);
     collect_every_way(&p);
     assert_null(p.heap->strings.buckets);
-    size_t before = p.heap->gc.heap.meta.bytes;
+    size_t before = metadata_in_use(&p);
     for (size_t i = 0; i < count; i++) {
         rgc_bytes *string = intern_number(&p, i);
         rgc_store(p.t, &all->at[i], string);
@@ -64,7 +64,7 @@ static void the_pool_is_made_on_first_use_and_shrinks_again(void **state) {
     collect_every_way(&p);
     assert_int_equal(p.heap->strings.count, 0);
     assert_in_range(p.heap->strings.bucket_count, 1, 256);
-    assert_in_range(p.heap->gc.heap.meta.bytes, 0, before + 128 * KIB);
+    assert_in_range(metadata_in_use(&p), 0, before + 32 * KIB);
     rgc_heap_destroy(p.heap);
 }
 

@@ -1,5 +1,7 @@
 #include "tests/support/watch.h"
 
+#include "runtime/heap.h"
+
 watch *watch_new(const program *p, void *object) {
     return rgc_handle_new(p->t, rgc_reference_new(p->t, RGC_WEAK, object, NULL));
 }
@@ -16,4 +18,9 @@ item *item_put(const program *p, rgc_refs **array, size_t index, uint32_t number
 
 void make_old(const program *p) {
     rgc_collect(p->t, RGC_FULL);
+}
+
+size_t metadata_in_use(const program *p) {
+    while (packets_trim(&p->heap->gc.heap.packets, 0)) continue;
+    return LOAD_RELAXED(&p->heap->gc.heap.meta.bytes);
 }

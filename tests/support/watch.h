@@ -1,11 +1,11 @@
-/* Seeing whether an object has died, without keeping it alive. The heap's end frees a watch. */
+/* Seeing whether an object has died, without keeping it alive, and what it leaves behind. */
 #pragma once
 
 #include "tests/support/program.h"
 
 typedef rgc_handle watch;
 
-/* May move objects. */
+/* May move objects. The end of the heap frees it. */
 watch *watch_new(const program *p, void *object);
 
 /* NULL once the object has died. During marking, reading it keeps it alive. */
@@ -16,3 +16,6 @@ item *item_put(const program *p, rgc_refs **array, size_t index, uint32_t number
 
 /* Makes the objects that are alive old. */
 void make_old(const program *p);
+
+/* The heap's small metadata, without the packets that it keeps in reserve. */
+size_t metadata_in_use(const program *p);
