@@ -36,9 +36,7 @@ endif()
 set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME command) # whatever is installed from here on
 add_subdirectory(workloads)
 add_subdirectory(bench)
-if(EXISTS ${PROJECT_SOURCE_DIR}/examples/CMakeLists.txt)
-    add_subdirectory(examples)
-endif()
+add_subdirectory(examples)
 include(cmake/install_command.cmake)
 include(cmake/debian_packages.cmake)
 

@@ -37,4 +37,5 @@ TIME_CALLS(policy_set, Heap, must(rgc_policy_set(f.heap, &built_in_policy)));
 TIME_CALLS(tagging_set, Heap, must(rgc_tagging_set(f.heap, {7, 0, ~UINT64_C(7)})));
 TIME_CALLS(on_pause, Heap, rgc_on_pause(f.heap, nullptr, nullptr));
 TIME_CALLS(on_event, Heap, rgc_on_event(f.heap, nullptr, nullptr));
+TIME_CALLS(on_fault, Heap, rgc_on_fault(f.heap, nullptr, nullptr));
 TIME_CALLS(heap_stats, Mutator, DoNotOptimize(rgc_heap_stats(f.heap)));
