@@ -126,7 +126,6 @@ static const json_t *obtain(experiment *e, job planned, unsigned limit_seconds, 
         ask_for_recording(e, &planned, result);
         stamp(result);
         json_object_update_missing_new(result, launch(&planned, limit_seconds));
-        if (run_failed(result)) json_object_del(result, "recording");
         const char *fault = e->path ? results_append(e->path, result) : NULL;
         if (fault) fail("%s", fault);
         json_object_set_nocheck(e->finished, key, result);

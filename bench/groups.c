@@ -89,8 +89,9 @@ static void summarise(work_summary *work, const json_t *run) {
     double wall_ms = run_number(run, "wall_ms") - run_number(run, "pause_ms.total") -
                      or_zero(run, "assist_ms") / run_number(run, "threads");
     double cpu_ms = run_number(run, "cpu_ms") - or_zero(run, "collector_cpu_ms");
-    if (wall_ms > 0) work->wall_ms = fmin(work->wall_ms, wall_ms);
-    if (cpu_ms > 0) work->cpu_ms = fmin(work->cpu_ms, cpu_ms);
+    /* On a busy machine the collector's share, timed by the clock, can exceed the whole. */
+    work->wall_ms = fmin(work->wall_ms, wall_ms > 0 ? wall_ms : run_number(run, "wall_ms"));
+    work->cpu_ms = fmin(work->cpu_ms, cpu_ms > 0 ? cpu_ms : run_number(run, "cpu_ms"));
     if (!work->checksum) work->checksum = run_text(run, "checksum");
     work->checksums_differ |= strcmp(work->checksum, run_text(run, "checksum")) != 0;
 }

@@ -88,6 +88,10 @@ class Comparison(ReportCase):
         )
         self.assertEqual([cell["figures"]["wall_overhead"]["median"] for cell in cells], [2, 1.2])
 
+    def test_no_run_lies_under_the_lower_bound(self):
+        cells = self.cells_of([result("g1", 100, collector_cpu_ms=250), result("boehm", 400)])
+        self.assertEqual([cell["figures"]["cpu_overhead"]["median"] for cell in cells], [1, 4])
+
     def test_a_failed_run_has_a_count_and_no_figures(self):
         (cell,) = self.cells_of([result("g1", 1, error="out of memory")])
         self.assertEqual((cell["failed"], cell["failure"], cell["figures"]), (1, "out of memory", {}))
