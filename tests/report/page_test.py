@@ -100,6 +100,11 @@ class Page(ReportCase):
             " ".join(self.texts(".alert")), "Checksums differ.*c failed on cache: out of memory.*single run"
         )
 
+    def test_a_case_that_no_run_finished_is_not_offered(self):
+        runs = [result("a", 1, workload="ring", error="killed"), result("a", 1)]
+        self.show(self.save("results.jsonl", runs))
+        self.assertIn("Pause percentiles", self.texts("h3"))
+
     def test_each_machine_has_its_own_answer(self):
         self.show(
             self.save(

@@ -175,7 +175,8 @@ function caseFigures(machine, cells) {
 }
 
 function caseSection(machine) {
-  const cases = casesOf(machine.cells);
+  const cases = casesOf(machine.cells.filter((cell) => cell.finished));
+  if (!cases.length) return [];
   const { menu, view } = chooser(
     "Case",
     cases.map(([cell]) => caseName(cell)),
