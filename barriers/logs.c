@@ -29,7 +29,7 @@ void log_overwritten(barrier_logs *logs, thread_logs *own, reference overwritten
     if (own->overwritten && own->overwritten->count == PACKET_WORDS)
         queue_add(&logs->overwritten, chain_take(&own->overwritten));
     if (!chain_append(&own->overwritten, logs->store, overwritten))
-        mark_for_rescan(logs->space, object_at(&logs->space->lens, overwritten));
+        grey_add(logs->space, object_at(&logs->space->lens, overwritten));
 }
 
 void logs_hand_in(barrier_logs *logs, thread_logs *own) {

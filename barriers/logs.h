@@ -1,7 +1,7 @@
 /* What the barriers record between pauses.
  *
  * Invariant (snapshot): whatever was reachable at initial mark is marked, or is reachable from an unmarked
- * object that a marker holds, or from an entry of the log of overwritten references.
+ * object that a marker holds or that is grey, or from an entry of the log of overwritten references.
  *
  * Invariant (remembered): every field of an old object that refers to a young one is in the log of slots or
  * on a dirty card, unless `lost` is set. One that refers into a chosen region is there too, or in that

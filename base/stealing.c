@@ -14,6 +14,7 @@ bool stack_spill(work_stack *stack, work_pool *pool, size_t count) {
     spin_acquire(&pool->lock);
     spilled->next = pool->shared;
     STORE_RELAXED(&pool->shared, spilled);
+    STORE_RELAXED(&pool->packet_count, pool->packet_count + 1);
     spin_release(&pool->lock);
     return true;
 }
@@ -21,6 +22,7 @@ bool stack_spill(work_stack *stack, work_pool *pool, size_t count) {
 static packet *take_locked(work_pool *pool) {
     packet *taken = pool->shared;
     if (taken) STORE_RELAXED(&pool->shared, taken->next);
+    STORE_RELAXED(&pool->packet_count, pool->packet_count - (taken != NULL));
     return taken;
 }
 
@@ -76,4 +78,5 @@ void pool_cancel(work_pool *pool) {
 
 void pool_discard(work_pool *pool) {
     packets_return(pool->store, chain_take(&pool->shared));
+    pool->packet_count = 0;
 }

@@ -11,7 +11,8 @@
 
 typedef struct {
     _Alignas(CACHE_LINE) spin_lock lock;
-    packet *shared; /* written under the lock; peeked at without */
+    packet *shared;      /* written under the lock; peeked at without */
+    size_t packet_count; /* likewise */
     unsigned busy;
     bool finished; /* likewise */
     packet_store *store;

@@ -9,6 +9,9 @@ typedef struct candidate {
 /* Even under a goal that it cannot meet, a region may have this many slots, or nothing would be reclaimed. */
 enum { ALWAYS_ALLOWED_ENTRIES = 16384 };
 
+/* With the slack of the arrays. */
+enum { BYTES_PER_ENTRY = 10 };
+
 /* What freeing a region and its set costs, in the units of evacuation_work. */
 enum { REGION_OVERHEAD_WORK = 32 };
 
@@ -29,6 +32,9 @@ bool candidates_choose(collector *gc) {
                             .marking_ns = 2.0 * (double)gc->cycle.work_ns,
                             .ns_per_live_byte = evacuation_work(64, 1) / 64 * gc->pauses.ns_per_work,
                             .thorough = gc->cycle.thorough};
+    census.most_live_bytes =
+        (double)parts->remsets.max_bytes / BYTES_PER_ENTRY / MAX(gc->candidates.entries_per_live_byte, 1e-9);
+    census.fills_holes = gc->fills_holes = should_fill_holes(&census, space_bytes(heap));
     unsigned percent = choose_live_percent(&census);
     if (!percent) return false;
     for (size_t i = 0; i < heap->accessible; i++)
@@ -74,8 +80,12 @@ void candidates_rank(collector *gc) {
     /* Without the memory there are no candidates, and the next pause drops the chosen regions. */
     set->heap = metadata_allocate(&gc->heap.meta, set->capacity * sizeof(candidate));
     size_t cursor = 0;
-    for (region *chosen; set->heap && (chosen = space_claim_next(&gc->heap.space, &cursor, REGION_CHOSEN));)
+    double entries = 0, live_bytes = 1;
+    for (region *chosen; set->heap && (chosen = space_claim_next(&gc->heap.space, &cursor, REGION_CHOSEN));) {
         set->heap[set->count++] = (candidate){rank_of(gc, chosen), chosen};
+        entries += LOAD_RELAXED(&chosen->remset_count), live_bytes += chosen->used_bytes;
+    }
+    set->entries_per_live_byte = entries / live_bytes;
     for (size_t parent = set->count / 2; parent--;) sift_down(set, parent);
 }
 
@@ -111,5 +121,5 @@ void candidates_drop_all(collector *gc) {
         remsets_drop(&heap->remsets, chosen);
     remsets_forget_work(&heap->remsets, &heap->packets);
     metadata_free(&heap->meta, set->heap, set->capacity * sizeof(candidate));
-    *set = (candidate_set){0};
+    *set = (candidate_set){.entries_per_live_byte = set->entries_per_live_byte};
 }

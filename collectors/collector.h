@@ -83,6 +83,7 @@ typedef struct {
     struct candidate *heap;
     size_t count, capacity;
     atomic_bool any_chosen;
+    double entries_per_live_byte; /* of the last remembered sets; outlasts the candidates */
 } candidate_set;
 
 /* See background.h. */
@@ -111,8 +112,15 @@ struct collector {
 
     pause_model pauses; /* g1's */
     pause_plan plan;
-    bool marking_is_due; /* the first background thread may also set it, as it runs */
-    young_sizes sizes;   /* the classic collectors' */
+    bool marking_is_due;
+    bool fills_holes;
+        /* room is so short that promotion uses the gaps of the regions that are not chosen */ /* the first
+                                                                                                  background
+                                                                                                  thread may
+                                                                                                  also set it,
+                                                                                                  as it runs
+                                                                                                */
+    young_sizes sizes; /* the classic collectors' */
     adaptive_history history;
     double average_promoted_bytes;
 

@@ -133,7 +133,7 @@ void cycle_abort(stop *s) {
     weak_set_judging(heap, false);
     logs_hand_in(&heap->logs, &s->thread->logs);
     marking_forget(heap);
-    marking_clear_step(heap, &(slice){s->thread, NO_DEADLINE, true}, &(size_t){0});
+    sweep_clear_step(heap, &(slice){s->thread, NO_DEADLINE, true}, &(size_t){0}, NO_HOLES);
     gc->cycle.work_ns = (uint64_t)MAX(gc->cycle.predicted_work_ns, (double)gc->cycle.work_ns);
     end_cycle(gc, true);
 }
@@ -146,8 +146,10 @@ static bool work_on(collector *gc, cycle_stage stage, const slice *turn) {
     case MARKING_DOOMED: return marking_step(heap, turn);
     case CLEARING_WEAK: return weak_clear_before_finalizers(heap, turn, &current->cursor);
     case CLEARING_PHANTOMS: return weak_clear_after_finalizers(heap, turn, &current->cursor);
-    case SWEEPING: return sweep_step(heap, turn, &current->sweep);
-    case CLEARING_MARKS: return marking_clear_step(heap, turn, &current->cursor);
+    case SWEEPING: return sweep_count_step(heap, turn, &current->cursor, &current->sweep);
+    case CLEARING_MARKS:
+        return sweep_clear_step(heap, turn, &current->cursor,
+                                gc->recipe->evacuates_old && !gc->fills_holes ? HOLES_IF_STUCK : ALL_HOLES);
     case REBUILDING:
     case IDLE: return rebuild_step(heap, turn);
     }
@@ -155,7 +157,7 @@ static bool work_on(collector *gc, cycle_stage stage, const slice *turn) {
 }
 
 /* With the lock held and no thread inside. Returns true if the stage ends with a pause instead. */
-static bool leave_stage(collector *gc, cycle_stage stage, const slice *turn) {
+static bool leave_stage(collector *gc, cycle_stage stage) {
     heap_parts *heap = &gc->heap;
     cycle *current = &gc->cycle;
     switch (stage) {
@@ -166,11 +168,12 @@ static bool leave_stage(collector *gc, cycle_stage stage, const slice *turn) {
         marking_resume_from_doomed(heap);
         break;
     case MARKING_DOOMED:
-        if (!marking_is_drained(heap) || !marking_finish(heap, turn, 1)) return false;
+        if (!marking_is_drained(heap)) return false;
+        marking_end_watch(heap);
         break;
     case CLEARING_PHANTOMS:
         weak_set_judging(heap, false);
-        current->sweep = (sweep){.evacuates = gc->recipe->evacuates_old};
+        current->sweep = (sweep){0};
         end_phase(gc);
         break;
     case SWEEPING:
@@ -216,7 +219,7 @@ bool cycle_step(collector *gc, rgc_thread *t, uint64_t duration_ns, rgc_slice_ki
 
     spin_acquire(&current->lock);
     bool is_last = --current->threads_inside == 0;
-    bool needs_pause = is_last && finished && leave_stage(gc, stage, &turn);
+    bool needs_pause = is_last && finished && leave_stage(gc, stage);
     spin_release(&current->lock);
     uint64_t spent_ns = now_ns() - start_ns;
     if (!finished || spent_ns > MIN_SLICE_NS / 4)
@@ -245,12 +248,21 @@ void cycle_set_pace(collector *gc, size_t old_bytes) {
         MAX(minus_or_zero(current->finish_line, old_bytes), current->first_runway_bytes / 8);
 }
 
+static double assist_rate(const cycle *current) {
+    return cycle_assist_rate(&current->model, current->predicted_work_ns, (double)current->work_ns,
+                             current->runway_bytes);
+}
+
+size_t cycle_bytes_per_slice(const collector *gc) {
+    double rate = gc->cycle.stage == IDLE ? 0 : assist_rate(&gc->cycle);
+    return rate > 0 ? (size_t)MIN((double)slice_length(gc) / rate, (double)MAX_REGION_BYTES)
+                    : MAX_REGION_BYTES;
+}
+
 void cycle_assist(collector *gc, rgc_thread *t, size_t bytes) {
     cycle *current = &gc->cycle;
     if (LIKELY(!cycle_has_work(gc))) return;
-    double rate = cycle_assist_rate(&current->model, current->predicted_work_ns, (double)current->work_ns,
-                                    current->runway_bytes);
-    int64_t owed_ns = (int64_t)((double)bytes * rate);
+    int64_t owed_ns = (int64_t)((double)bytes * assist_rate(current));
     if (current->stage == IDLE) owed_ns = (int64_t)slice_length(gc); /* the next mixed pause waits for this */
     if (current->credit_ns >= owed_ns && current->stage != IDLE) {
         current->credit_ns -= owed_ns;

@@ -28,6 +28,9 @@ bool cycle_has_work(collector *gc);
 /* One slice, and the pause that ends the stage if that is due. False if it found nothing to take. */
 bool cycle_step(collector *gc, rgc_thread *t, uint64_t duration_ns, rgc_slice_kind kind);
 
+/* How much a mutator may allocate for one slice of work, so that its buffers can be no larger. */
+size_t cycle_bytes_per_slice(const collector *gc);
+
 /* What a mutator owes the cycle for allocating this much. */
 void cycle_assist(collector *gc, rgc_thread *t, size_t bytes);
 

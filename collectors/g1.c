@@ -20,7 +20,7 @@ enum { RESERVE_DIVISOR = 32 };
 #define MAX_RESERVE_BYTES (64 * MIB)
 
 /* Holes smaller than this are not counted as room. */
-enum { USEFUL_HOLE_BYTES = 1024 };
+enum { USEFUL_HOLE_BYTES = 1024, HOLES_PER_FREE_BYTE = 3 };
 
 /* A mixed pause is undone only when it takes this many times its prediction, so that one region always fits.
  */
@@ -41,11 +41,24 @@ static size_t reserve_bytes(const collector *gc) {
     return gc->heap.young.reserve_regions * gc->heap.space.region_bytes;
 }
 
+static size_t free_region_bytes(const collector *gc) {
+    return minus_or_zero(gc->capacity_bytes,
+                         reserve_bytes(gc) + gc->heap.space.old_count * gc->heap.space.region_bytes);
+}
+
+static size_t usable_hole_bytes(const collector *gc) {
+    return holes_bytes(&gc->heap.holes, gc->fills_holes ? MIN_HOLE_BYTES : USEFUL_HOLE_BYTES);
+}
+
 static old_space view_old_space(const collector *gc) {
-    /* Eden needs room too, whether or not it is promoted. */
-    return (old_space){.next_promotion_bytes = gc->heap.young.eden_limit / 2, .capacity_bytes = minus_or_zero(gc->capacity_bytes, reserve_bytes(gc)),
-                       .old_bytes = collector_old_footprint(gc, USEFUL_HOLE_BYTES),
-                       .live_bytes = gc->counts.live_bytes};
+    /* Holes may not fit what is promoted, and eden cannot use them, so they count only beside free regions.
+     */
+    size_t counted_hole_bytes = MIN(usable_hole_bytes(gc), HOLES_PER_FREE_BYTE * free_region_bytes(gc));
+    return (old_space){.capacity_bytes = minus_or_zero(gc->capacity_bytes, reserve_bytes(gc)),
+                       .old_bytes = minus_or_zero(gc->heap.space.old_count * gc->heap.space.region_bytes,
+                                                  counted_hole_bytes),
+                       .live_bytes = gc->counts.live_bytes,
+                       .next_promotion_bytes = gc->heap.young.eden_limit / 2}; /* eden needs room too */
 }
 
 /* A heap that is nearly all live gives up its reserve, or allocation would be refused too soon. */
@@ -63,8 +76,8 @@ static void size_heap(collector *gc) {
         MIN(reserve / heap->region_bytes + 1, (space_bytes(heap) - live_bytes) / 4 / heap->region_bytes);
 }
 
-static size_t max_eden_bytes(const collector *gc, const old_space *old) {
-    size_t room = minus_or_zero(old->capacity_bytes, old->old_bytes + gc->heap.young.survivor_bytes);
+static size_t max_eden_bytes(const collector *gc) {
+    size_t room = minus_or_zero(free_region_bytes(gc), gc->heap.young.survivor_bytes);
     if (gc->capacity_bytes < space_bytes(&gc->heap.space)) /* the capacity is only a wish */
         room = MIN(MAX(room, gc->capacity_bytes / 4), space_free_bytes(&gc->heap.space));
     bool in_cycle = gc->cycle.stage != IDLE || gc->candidates.any_chosen || gc->marking_is_due;
@@ -106,8 +119,11 @@ static void plan_next_pause(collector *gc, const room_request *waiting, const si
     gc->marking_is_due = should_start_marking(gc, &old);
     cycle_set_pace(gc, old.old_bytes);
 
-    if (ages_by_hotspot_rules(gc)) gc->pauses.mode = TRACING;
-    gc->plan = pause_model_plan(&gc->pauses, &(pause_room){max_eden_bytes(gc, &old), old_share(gc, &old)});
+    /* Only copies can go into holes. */
+    bool has_holes_to_fill = gc->fills_holes && usable_hole_bytes(gc) > free_region_bytes(gc) / 4;
+    if (ages_by_hotspot_rules(gc) || (has_holes_to_fill && gc->pauses.mode == IN_PLACE))
+        gc->pauses.mode = TRACING;
+    gc->plan = pause_model_plan(&gc->pauses, &(pause_room){max_eden_bytes(gc), old_share(gc, &old)});
     gc->survivor_limit = gc->plan.eden_bytes / 2;
     if (ages_by_hotspot_rules(gc)) follow_hotspot_flags(gc, age_bytes);
     gc->tenuring_threshold = gc->plan.tenuring_threshold;
@@ -161,7 +177,8 @@ static void learn(stop *s, pause_sample *sample, const evacuation_result *result
     sample->fixed_ns = phase_ns[RGC_PHASE_ROOTS];
     sample->variable_ns = s->clock.since_ns - s->event.start_ns - phase_ns[RGC_PHASE_ROOTS];
     sample->mutator_ns = collection_note_promotion(s);
-        sample->ns_per_old_garbage_byte = cycle_ns_per_garbage_byte(&s->gc->cycle.model, s->gc->capacity_bytes, s->gc->counts.live_bytes);
+    sample->ns_per_old_garbage_byte =
+        cycle_ns_per_garbage_byte(&s->gc->cycle.model, s->gc->capacity_bytes, s->gc->counts.live_bytes);
     pause_model_learn(&s->gc->pauses, sample, s->gc->capacity_bytes);
 }
 
@@ -201,7 +218,8 @@ static void collect_young(stop *s, rgc_cause cause, unsigned needs) {
 
     /* With nothing young left, a cycle that this pause has made due need not wait for the next. */
     old_space view = view_old_space(gc);
-    if (starts_marking || (!result.completed && !gc->hooks.start_marking && should_start_marking(gc, &view))) {
+    if (starts_marking ||
+        (!result.completed && !gc->hooks.start_marking && should_start_marking(gc, &view))) {
         s->event.kind = RGC_PAUSE_INITIAL_MARK;
         gc->cycle.thorough = needs & MUST_BE_THOROUGH;
         cycle_start(s, &view);

@@ -21,6 +21,9 @@
 #define CYCLE_TIME_SHARE 0.1
 #define MIN_SLACK_BYTES (16 * MIB)
 
+/* In a heap that is more live than this, most regions are too dense to be worth evacuating. */
+#define TIGHT_LIVE_SHARE 0.55
+
 enum { MAX_CHOSEN_PERCENT = 90, ALWAYS_CHOSEN_PERCENT = 30 };
 
 /* A rise is believed at once, since a late cycle costs more than an early one. */
@@ -63,7 +66,7 @@ size_t cycle_finish_line(const old_space *old) {
 double cycle_assist_rate(const cycle_model *model, double predicted_ns, double done_ns, size_t runway_bytes) {
     /* A cycle that outruns its prediction is not over. One with nothing promoted must end too, for its
      * barrier costs time. */
-    double left_ns = MAX(predicted_ns - done_ns, predicted_ns / 4);
+    double left_ns = MAX(predicted_ns - done_ns, done_ns / 3);
     return left_ns * MAX(model->promoted_per_byte, 1.0 / 16) / (double)MAX(runway_bytes, MIB);
 }
 
@@ -72,12 +75,21 @@ size_t old_space_slack(const cycle_model *model, size_t live_bytes) {
     return MIN_SLACK_BYTES + (size_t)CLAMP(for_speed, (double)live_bytes, 3.0 * (double)live_bytes);
 }
 
+bool should_fill_holes(const region_census *census, size_t limit_bytes) {
+    double movable_live = 0;
+    for (unsigned percent = 1; percent <= MAX_CHOSEN_PERCENT; percent++)
+        movable_live += (double)census->region_bytes * percent / 100 * census->regions_by_percent[percent];
+    return (double)census->live_bytes > (double)limit_bytes * TIGHT_LIVE_SHARE ||
+           census->most_live_bytes < movable_live / 4;
+}
+
 /* A cycle buys room with the time of its marking and its copying. A region is worth taking while it offers
  * room at a better price than the cycle's so far. */
 unsigned choose_live_percent(const region_census *census) {
     /* What is free within the runway does not put off the next cycle. */
     double runway = (double)minus_or_zero(census->capacity_bytes, census->live_bytes) * MAX_RUNWAY_SHARE;
     double usable = (double)census->free_bytes - runway, spent_ns = census->marking_ns, gained = 0;
+    double taken_live = 0;
     unsigned chosen = 0;
     for (unsigned percent = 1; percent <= MAX_CHOSEN_PERCENT; percent++) {
         double live = (double)census->region_bytes * percent / 100,
@@ -86,6 +98,10 @@ unsigned choose_live_percent(const region_census *census) {
         if (percent > ALWAYS_CHOSEN_PERCENT && !census->thorough &&
             cost_ns * (usable + gained) > spent_ns * garbage)
             break;
+        if (chosen && taken_live + live * census->regions_by_percent[percent] > census->most_live_bytes)
+            break;
+        if (census->fills_holes && percent > ALWAYS_CHOSEN_PERCENT && usable + gained > 0) break;
+        taken_live += live * census->regions_by_percent[percent];
         if (census->regions_by_percent[percent]) chosen = percent;
         spent_ns += cost_ns * census->regions_by_percent[percent];
         gained += garbage * census->regions_by_percent[percent];

@@ -42,8 +42,13 @@ typedef struct {
     const uint32_t *regions_by_percent; /* 101 counts, by how much of the region lives */
     size_t region_bytes, free_bytes, live_bytes, capacity_bytes;
     double marking_ns, ns_per_live_byte;
-    bool thorough; /* memory counts for more than time */
+    bool thorough;          /* memory counts for more than time */
+    double most_live_bytes; /* in the chosen regions, for their remembered sets to fit */
+    bool fills_holes;
 } region_census;
+
+/* Whether evacuation alone would free too little, so that promotion should fill the gaps of the rest. */
+bool should_fill_holes(const region_census *census, size_t limit_bytes);
 
 /* Regions that are at most this live are chosen; 0 for none. */
 unsigned choose_live_percent(const region_census *census);

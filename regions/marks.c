@@ -23,9 +23,48 @@ void mark_across_blocks(space *heap, char *object, size_t bytes, bool shared) {
     }
 }
 
-void mark_for_rescan(space *heap, char *object) {
-    mark_object(heap, object, size_of(heap, object), true);
-    region_flags_add(heap, region_of(heap, object), REGION_OVERFLOWED);
+/* The bit is set before the flag is tested, and a taker removes the flag before it reads the bits. */
+static void flag_grey_region(space *heap, const region *home) {
+    uint8_t *flags = &heap->flags[index_of(heap, home)];
+    if (__atomic_load_n(flags, __ATOMIC_SEQ_CST) & REGION_OVERFLOWED) return;
+    __atomic_add_fetch(&heap->grey_regions, 1, __ATOMIC_SEQ_CST); /* first, so that it is never too low */
+    if (__atomic_fetch_or(flags, REGION_OVERFLOWED, __ATOMIC_SEQ_CST) & REGION_OVERFLOWED)
+        __atomic_sub_fetch(&heap->grey_regions, 1, __ATOMIC_SEQ_CST);
+    STORE_RELAXED(&heap->greys_used, true);
+}
+
+void grey_add(space *heap, const char *object) {
+    size_t index = word_index(heap, object);
+    uint64_t *word = &heap->greys[index / 64], bit = UINT64_C(1) << index % 64;
+    if (is_marked(heap, object) || __atomic_load_n(word, __ATOMIC_SEQ_CST) & bit) return;
+    mark_bits(word, bit, true);
+    flag_grey_region(heap, region_of(heap, object));
+}
+
+uintptr_t *greys_take(space *heap, size_t *cursor, uintptr_t *objects, const uintptr_t *limit) {
+    region *home = space_claim_next(heap, cursor, REGION_OVERFLOWED);
+    if (!home) *cursor = 0;
+    if (!home || !region_flags_remove(heap, home, REGION_OVERFLOWED)) return objects;
+    size_t block = word_index(heap, region_start(heap, home)) / 64,
+           end = block + heap->region_bytes / BLOCK_BYTES;
+    for (; block < end && objects + 64 <= limit; block++) {
+        if (!__atomic_load_n(&heap->greys[block], __ATOMIC_SEQ_CST)) continue;
+        for (uint64_t bits = __atomic_exchange_n(&heap->greys[block], 0, __ATOMIC_SEQ_CST); bits;
+             bits &= bits - 1)
+            *objects++ = (uintptr_t)word_address(heap, block * 64 + (size_t)__builtin_ctzll(bits));
+    }
+    if (block < end) {
+        flag_grey_region(heap, home);
+        --*cursor;
+    }
+    __atomic_sub_fetch(&heap->grey_regions, 1, __ATOMIC_SEQ_CST);
+    return objects;
+}
+
+void greys_forget(space *heap) {
+    size_t cursor = 0;
+    for (uintptr_t ignored[256]; greys_remain(heap);)
+        greys_take(heap, &cursor, ignored, ignored + COUNT_OF(ignored));
 }
 
 char *marked_region_start(const space *heap, const region *of) {

@@ -45,8 +45,20 @@ ALWAYS_INLINE void mark_object(space *heap, char *object, size_t bytes, bool sha
         mark_across_blocks(heap, object, bytes, shared);
 }
 
-/* For a tracer with no room to note the object: whoever rescans its region will find it. */
-void mark_for_rescan(space *heap, char *object);
+/* A second bitmap holds the objects that have been reached, but that no stack or log had room for. It cannot
+ * fail, so the stacks can be kept small. Any thread. */
+void grey_add(space *heap, const char *object);
+
+/* Takes the grey objects of one region, or as many as fit, and returns the end of what it has written. There
+ * is room for 64 at least. The cursor is the caller's own. */
+uintptr_t *greys_take(space *heap, size_t *cursor, uintptr_t *objects, const uintptr_t *limit);
+
+static inline bool greys_remain(const space *heap) {
+    return __atomic_load_n(&heap->grey_regions, __ATOMIC_SEQ_CST) != 0;
+}
+
+/* With no marker left. */
+void greys_forget(space *heap);
 
 /* The rest needs every marker to have left. */
 

@@ -25,6 +25,7 @@ static size_t lay_out_tables(space *heap, uintptr_t base) {
 #define PLACE(table, count)                                                                                  \
     ((table) = (void *)(base + used), used += align_up((count) * sizeof *(table), 64 * KIB))
     PLACE(heap->marks, blocks);
+    PLACE(heap->greys, blocks);
     PLACE(heap->offsets, blocks);
     PLACE(heap->cards, blocks);
     PLACE(heap->regions, heap->region_count);
@@ -37,7 +38,8 @@ static size_t lay_out_tables(space *heap, uintptr_t base) {
 
 size_t space_table_bytes(const space *heap) {
     size_t resident_blocks = block_count(LOAD_RELAXED(&heap->resident_count) * heap->region_bytes);
-    return resident_blocks * (sizeof *heap->marks + sizeof *heap->cards) +
+    return resident_blocks *
+               (sizeof *heap->marks * (1 + LOAD_RELAXED(&heap->greys_used)) + sizeof *heap->cards) +
            LOAD_RELAXED(&heap->accessible) * (sizeof(region) + 2);
 }
 
@@ -212,6 +214,7 @@ static void discard_stretch(space *heap, size_t index, size_t end) {
     size_t bytes = (end - index) * heap->region_bytes, block = block_count(index * heap->region_bytes);
     memory_discard(region_start(heap, &heap->regions[index]), bytes);
     memory_discard(&heap->marks[block], block_count(bytes) * sizeof *heap->marks);
+    memory_discard(&heap->greys[block], block_count(bytes) * sizeof *heap->greys);
     memory_discard(&heap->cards[block], block_count(bytes));
     set_resident(heap, index, false);
 }

@@ -67,11 +67,11 @@ typedef struct {
     type_table types;
 
     region *regions;
-    uint8_t *flags;        /* those of `lens`, by the index of the region */
-    uint8_t *live_percent; /* as last marked */
-    uint64_t *marks;       /* see marks.h */
-    uint8_t *cards;        /* see cards.h */
-    uint32_t *offsets;     /* one a block, for compaction */
+    uint8_t *flags;          /* those of `lens`, by the index of the region */
+    uint8_t *live_percent;   /* as last marked */
+    uint64_t *marks, *greys; /* see marks.h */
+    uint8_t *cards;          /* see cards.h */
+    uint32_t *offsets;       /* one a block, for compaction */
     void *tables;
     size_t tables_bytes;
 
@@ -85,6 +85,8 @@ typedef struct {
     size_t accessible; /* the regions below it can be read and written; it never falls */
     size_t free_count, resident_count, resident_free_count, large_count;
     size_t old_count, old_bytes; /* atomic */
+    size_t grey_regions;         /* atomic: those of the snapshot with REGION_OVERFLOWED */
+    bool greys_used;             /* atomic: their bitmap is resident */
 } space;
 
 bool space_init(space *heap, const heap_config *config, metadata *meta);

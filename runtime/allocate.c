@@ -60,7 +60,7 @@ static size_t next_buffer_bytes(rgc_thread *t) {
     if (!config->use_tlab) return 0;
     if (!config->resize_tlab) return config->tlab_bytes ? config->tlab_bytes : most;
     if (!t->tlab.next_bytes) t->tlab.next_bytes = config->tlab_bytes;
-    size_t bytes = MAX(t->tlab.next_bytes, MIN_BUFFER_BYTES);
+    size_t bytes = MAX(MIN(t->tlab.next_bytes, cycle_bytes_per_slice(&t->heap->gc)), MIN_BUFFER_BYTES);
     t->tlab.next_bytes = MIN(2 * bytes, most);
     return bytes;
 }

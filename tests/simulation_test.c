@@ -177,8 +177,14 @@ static void paced_cycles_end_before_old_space_is_full(void **state) {
 static void denser_regions_are_chosen_only_when_room_is_short(void **state) {
     (void)state;
     uint32_t regions[101] = {[20] = 1000, [80] = 1000};
-    region_census census = {regions,    256 * KIB,          500 * MIB, 250 * MIB,
-                            1000 * MIB, 50.0 * MILLISECOND, 0.5,       false};
+    region_census census = {.regions_by_percent = regions,
+                            .region_bytes = 256 * KIB,
+                            .free_bytes = 500 * MIB,
+                            .live_bytes = 250 * MIB,
+                            .capacity_bytes = 1000 * MIB,
+                            .marking_ns = 50.0 * MILLISECOND,
+                            .ns_per_live_byte = 0.5,
+                            .most_live_bytes = (double)GIB};
     assert_int_equal(choose_live_percent(&census), 20);
     census.free_bytes = 0, census.capacity_bytes = 500 * MIB, census.marking_ns = 400.0 * MILLISECOND;
     assert_int_equal(choose_live_percent(&census), 80);

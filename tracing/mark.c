@@ -14,6 +14,9 @@ enum { NEAR_WORDS = 12, CLUSTERED_WORDS = 5 };
 /* Fewer make a slice end and a pause begin sooner; more read the clock less often. */
 enum { OBJECTS_PER_CHECK = 512 };
 
+/* Beyond this, reached objects go to the grey bitmap, which is slower but has a fixed size. */
+enum { MAX_POOLED_PACKETS = 128 };
+
 /* The stack holds the addresses of objects that may be unmarked, and chunk tasks. */
 typedef struct {
     heap_parts *heap;
@@ -21,6 +24,7 @@ typedef struct {
     bool shared; /* other threads may be marking */
     int until_check;
     packet *holders;
+    size_t grey_cursor;
     work_stack stack;
 } marker;
 
@@ -28,19 +32,43 @@ static void marker_init(marker *m, heap_parts *heap, const slice *turn, bool sha
     m->heap = heap, m->turn = turn, m->shared = shared;
     m->until_check = OBJECTS_PER_CHECK;
     m->holders = NULL;
+    m->grey_cursor = LOAD_RELAXED(&heap->marking.grey_cursor);
     m->stack.top = m->stack.bottom;
 }
 
-NEVER_INLINE static void overflow(space *heap, uintptr_t entry) {
-    if (is_chunk_task(entry))
-        mark_for_rescan(heap, object_at(&heap->lens, task_array(entry)));
-    else if (!is_marked(heap, (char *)entry))
-        mark_for_rescan(heap, (char *)entry);
+static void make_target_grey(void *context, edge at) {
+    space *heap = context;
+    reference target = edge_target(heap, at);
+    if (flags_at(&heap->lens, target) & REGION_SNAPSHOT) grey_add(heap, object_at(&heap->lens, target));
+}
+
+static void make_grey(void *context, uintptr_t entry) {
+    space *heap = context;
+    if (is_chunk_task(entry)) { /* its halves nest a few dozen deep at most */
+        const char *array = object_at(&heap->lens, task_array(entry));
+        run_chunk_task(entry, type_of(&heap->types, array), array, make_grey, make_target_grey, heap);
+    } else {
+        grey_add(heap, (char *)entry);
+    }
+}
+
+/* In a graph with many edges the stacks would hold most of them, and many objects more than once. */
+static bool pool_is_large(const work_pool *pool) {
+    return LOAD_RELAXED(&pool->packet_count) >= MAX_POOLED_PACKETS;
+}
+
+NEVER_INLINE static void push_on_full_stack(marker *m, uintptr_t entry) {
+    work_pool *pool = &m->heap->marking.pool;
+    bool may_spill = is_chunk_task(entry) || !pool_is_large(pool);
+    if (!may_spill || !stack_push(&m->stack, pool, entry)) make_grey(&m->heap->space, entry);
 }
 
 ALWAYS_INLINE void push(void *context, uintptr_t entry) {
     marker *m = context;
-    if (UNLIKELY(!stack_push(&m->stack, &m->heap->marking.pool, entry))) overflow(&m->heap->space, entry);
+    if (LIKELY(stack_depth(&m->stack) < STACK_WORDS))
+        *m->stack.top++ = entry;
+    else
+        push_on_full_stack(m, entry);
 }
 
 ALWAYS_INLINE void reach(marker *m, const lens *view, reference target) {
@@ -100,14 +128,14 @@ static void scan_holder(marker *m, const type_entry *type, const char *holder) {
         visit_fixed_fields(type, holder, reach_through, m);
 }
 
-NEVER_INLINE static void scan_unusual(marker *m, const type_entry *type, const char *object, bool with_tail) {
+NEVER_INLINE static void scan_unusual(marker *m, const type_entry *type, const char *object) {
     if (is_holder(rgc_type_of(object))) {
         scan_holder(m, type, object);
         return;
     }
     if (type->details->object) reach(m, &m->heap->space.lens, LOAD_RELAXED(type->details->object));
     visit_fixed_fields(type, object, reach_through, m);
-    size_t length = with_tail ? traced_length(type, object) : 0;
+    size_t length = traced_length(type, object);
     if (length > CHUNK_ELEMENTS)
         push(m, whole_array_task(reference_to(object), length));
     else
@@ -119,16 +147,6 @@ NEVER_INLINE static void scan_chunk(marker *m, uintptr_t task) {
     const char *array = object_at(&m->heap->space.lens, task_array(task));
     run_chunk_task(task, type_of(&m->heap->space.types, array), array, push, reach_through, m);
     m->until_check -= CHUNK_ELEMENTS / 8;
-}
-
-static void scan(marker *m, const type_entry *type, const char *object, bool with_tail) {
-    const lens *view = &m->heap->space.lens;
-    reference self = reference_to(object);
-    if (UNLIKELY(is_watched(view, self))) reach_ready_values(m, self);
-    if (type->plain)
-        visit_fixed_fields(type, object, reach_through, m);
-    else
-        scan_unusual(m, type, object, with_tail);
 }
 
 /* Compaction plans by blocks, and needs to know where a block's last object ends. */
@@ -143,7 +161,11 @@ static void mark_and_scan(marker *m, char *object) {
     size_t bytes = object_bytes(type, object);
     mark_object(heap, object, bytes, m->shared);
     if (m->heap->marking.for_compaction) note_overhang(heap, object, bytes);
-    scan(m, type, object, true);
+    if (UNLIKELY(is_watched(&heap->lens, reference_to(object)))) reach_ready_values(m, reference_to(object));
+    if (type->plain)
+        visit_fixed_fields(type, object, reach_through, m);
+    else
+        scan_unusual(m, type, object);
 }
 
 NEVER_INLINE static void wake_for_block(marker *m, reference block, uint64_t marked) {
@@ -241,9 +263,19 @@ static bool drain(marker *m) {
 /* Invariant (published): between slices, all of the marking's work is where any thread can take it. */
 static void publish(marker *m) {
     work_stack *stack = &m->stack;
+    if (pool_is_large(&m->heap->marking.pool)) {
+        const uintptr_t *end = stack->top;
+        stack->top = stack->bottom;
+        for (const uintptr_t *entry = stack->bottom; entry < end; entry++) {
+            if (is_chunk_task(*entry))
+                *stack->top++ = *entry;
+            else
+                make_grey(&m->heap->space, *entry);
+        }
+    }
     while (stack_depth(stack))
         if (!stack_spill(stack, &m->heap->marking.pool, MIN(stack_depth(stack), PACKET_WORDS)))
-            overflow(&m->heap->space, *--stack->top);
+            make_grey(&m->heap->space, *--stack->top);
     queue_add(&m->heap->marking.holders, chain_take(&m->holders));
 }
 
@@ -271,10 +303,20 @@ static bool take_overwritten(marker *m) {
     return true;
 }
 
+static bool take_greys(marker *m) {
+    space *heap = &m->heap->space;
+    if (!greys_remain(heap)) return false;
+    m->stack.top = greys_take(heap, &m->grey_cursor, m->stack.bottom, m->stack.bottom + PACKET_WORDS);
+    STORE_RELAXED(&m->heap->marking.grey_cursor, m->grey_cursor);
+    m->until_check -= OBJECTS_PER_CHECK / 8;
+    return true;
+}
+
 static bool mark_available(marker *m) {
     do {
         if (!drain(m) || (m->until_check <= 0 && !may_go_on(m))) return false;
-    } while (take_overwritten(m) || stack_steal(&m->stack, &m->heap->marking.pool) || take_anchors(m));
+    } while (take_overwritten(m) || stack_steal(&m->stack, &m->heap->marking.pool) || take_anchors(m) ||
+             take_greys(m));
     return true;
 }
 
@@ -288,7 +330,7 @@ bool marking_step(heap_parts *heap, const slice *turn) {
 }
 
 bool marking_is_drained(heap_parts *heap) {
-    return pool_is_empty(&heap->marking.pool);
+    return pool_is_empty(&heap->marking.pool) && !greys_remain(&heap->space);
 }
 
 typedef struct {
@@ -308,49 +350,18 @@ static void mark_to_the_end(void *context, unsigned worker) {
     publish(&m);
 }
 
-/* It makes no chunk task, so only a newly marked object can flag a region again, and rescanning ends. */
-static void rescan(marker *m, const char *object) {
-    space *heap = &m->heap->space;
-    const type_entry *type = type_of(&heap->types, object);
-    if (m->heap->marking.for_compaction) note_overhang(heap, object, size_of(heap, object));
-    scan(m, type, object, false);
-    size_t length = traced_length(type, object);
-    for (size_t from = 0; drain(m) && from < length; from += CHUNK_ELEMENTS)
-        visit_elements(type, object, from, MIN(length, from + CHUNK_ELEMENTS), reach_through, m);
-}
-
-/* Scans every marked object of the regions in which a stack overflowed; that may overflow it again. */
-static bool rescan_overflowed(heap_parts *parts, rgc_thread *t) {
-    space *heap = &parts->space;
-    slice whole = {t, NO_DEADLINE, true};
-    marker m;
-    marker_init(&m, parts, &whole, true);
-    size_t cursor = 0;
-    bool found = false;
-    for (region *next; (next = space_claim_next(heap, &cursor, REGION_OVERFLOWED)); found = true) {
-        region_flags_remove(heap, next, REGION_OVERFLOWED);
-        char *end = region_end(heap, next);
-        for (char *at = marked_region_start(heap, next); at < end && (at = next_marked(heap, at, end)) < end;
-             at += size_of(heap, at))
-            rescan(&m, at);
-    }
-    publish(&m);
-    return found;
+void marking_end_watch(heap_parts *heap) {
+    waiting_clear(&heap->marking.waiting, &heap->meta);
 }
 
 bool marking_finish(heap_parts *heap, const slice *turn, unsigned workers) {
     /* A worker that runs out of time would leave the others waiting, so a deadline means one worker. */
     if (turn->deadline_ns != NO_DEADLINE) workers = 1;
-    marking_job job = {heap, turn, workers > 1 || !turn->in_pause, 0};
-    do {
-        pool_open(&heap->marking.pool);
-        if (turn->in_pause)
-            parts_run_workers(heap, workers, RGC_PHASE_MARK, mark_to_the_end, &job);
-        else
-            mark_to_the_end(&job, 0);
-        if (!pool_is_finished(&heap->marking.pool)) return false;
-    } while (rescan_overflowed(heap, turn->thread));
-    waiting_clear(&heap->marking.waiting, &heap->meta);
+    marking_job job = {heap, turn, workers > 1, 0};
+    pool_open(&heap->marking.pool);
+    parts_run_workers(heap, workers, RGC_PHASE_MARK, mark_to_the_end, &job);
+    if (!pool_is_finished(&heap->marking.pool)) return false;
+    marking_end_watch(heap);
     return true;
 }
 
@@ -397,18 +408,10 @@ void marking_init(heap_parts *heap) {
 }
 
 void marking_forget(heap_parts *heap) {
+    greys_forget(&heap->space);
     pool_discard(&heap->marking.pool);
     packets_return(&heap->packets, queue_take_all(&heap->logs.overwritten));
     packets_return(&heap->packets, queue_take_all(&heap->marking.holders));
     packets_return(&heap->packets, queue_take_all(&heap->marking.phantoms));
-    waiting_clear(&heap->marking.waiting, &heap->meta);
-}
-
-bool marking_clear_step(heap_parts *heap, const slice *turn, size_t *cursor) {
-    for (region *next; (next = space_claim_next(&heap->space, cursor, REGION_SNAPSHOT));) {
-        marks_clear(&heap->space, next);
-        region_flags_remove(&heap->space, next, REGION_SNAPSHOT | REGION_WATCHED | REGION_OVERFLOWED);
-        if (slice_is_over(turn)) return false;
-    }
-    return true;
+    marking_end_watch(heap);
 }

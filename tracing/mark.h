@@ -18,7 +18,10 @@ bool marking_step(heap_parts *heap, const slice *turn);
 /* With no other marker: whether marking_step has nothing to do. */
 bool marking_is_drained(heap_parts *heap);
 
-/* With no other marker, and no mutator that logs. Returns false if the slice ended first. */
+/* Once it is drained for good: the ephemerons that still wait have dead keys. */
+void marking_end_watch(heap_parts *heap);
+
+/* In a pause: drains it, and ends the watch. Returns false if the slice ended first. */
 bool marking_finish(heap_parts *heap, const slice *turn, unsigned workers);
 
 /* Once the weak holders are cleared: goes on from the objects whose finalisers are about to be due. */
@@ -26,6 +29,3 @@ void marking_resume_from_doomed(heap_parts *heap);
 
 /* Drops all of the marking's work, but not its marks. */
 void marking_forget(heap_parts *heap);
-
-/* Clears the marks of the snapshot's regions, which ends it. The cursor starts at 0. */
-bool marking_clear_step(heap_parts *heap, const slice *turn, size_t *cursor);

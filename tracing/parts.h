@@ -27,6 +27,7 @@ typedef struct {
     spin_lock waiting_lock;
     waiting_table waiting;
     size_t anchor_cursor;
+    size_t grey_cursor;            /* atomic: where the last marker stopped looking */
     anchor_strength root_strength; /* of the anchors that are being traced from */
     bool for_compaction;
     uint64_t soft_cutoff; /* a soft reference that was last used before it is treated as weak */

@@ -24,7 +24,7 @@ static void forget_dead_large(space *heap, region *swept) {
     SUB_RELAXED(&heap->large_count, 1);
 }
 
-static void sweep_region(heap_parts *parts, sweep *state, region *swept) {
+static void count_region(heap_parts *parts, sweep *state, region *swept) {
     space *heap = &parts->space;
     size_t live = marked_bytes(heap, swept);
     forget_dead_large(heap, swept);
@@ -38,19 +38,32 @@ static void sweep_region(heap_parts *parts, sweep *state, region *swept) {
     space_set_used(heap, swept, live);
     ADD_RELAXED(&state->live_bytes, live);
     size_t percent = (live * 100 + heap->region_bytes - 1) / heap->region_bytes;
-    bool movable = state->evacuates && !swept->large && is_movable(heap, swept);
+    bool movable = !swept->large && is_movable(heap, swept);
     STORE_RELAXED(&heap->live_percent[index_of(heap, swept)], (uint8_t)(percent | (movable ? 0 : UNMOVABLE)));
-    if (movable)
-        ADD_RELAXED(&state->movable_regions[percent], 1);
-    else
-        holes_offer(
-            &parts->holes, swept,
-            holes_from_marks(heap, swept, state->evacuates ? MIN_HOLE_BESIDE_EVACUATION : MIN_HOLE_BYTES));
+    if (movable) ADD_RELAXED(&state->movable_regions[percent], 1);
 }
 
-bool sweep_step(heap_parts *heap, const slice *turn, sweep *state) {
-    for (region *next; (next = space_claim_next(&heap->space, &state->cursor, REGION_SNAPSHOT));) {
-        sweep_region(heap, state, next);
+bool sweep_count_step(heap_parts *heap, const slice *turn, size_t *cursor, sweep *counts) {
+    for (region *next; (next = space_claim_next(&heap->space, cursor, REGION_SNAPSHOT));) {
+        count_region(heap, counts, next);
+        if (slice_is_over(turn)) return false;
+    }
+    return true;
+}
+
+static reference find_holes(const space *heap, const region *swept, hole_policy holes) {
+    if (holes == NO_HOLES || region_flags(heap, swept) & REGION_CHOSEN) return 0;
+    if (holes == ALL_HOLES) return holes_from_marks(heap, swept, MIN_HOLE_BYTES);
+    bool is_stuck = LOAD_RELAXED(&heap->live_percent[index_of(heap, swept)]) & UNMOVABLE;
+    return is_stuck ? holes_from_marks(heap, swept, MIN_HOLE_BESIDE_EVACUATION) : 0;
+}
+
+bool sweep_clear_step(heap_parts *heap, const slice *turn, size_t *cursor, hole_policy holes) {
+    for (region *next; (next = space_claim_next(&heap->space, cursor, REGION_SNAPSHOT));) {
+        reference chain = find_holes(&heap->space, next, holes);
+        marks_clear(&heap->space, next);
+        region_flags_remove(&heap->space, next, REGION_SNAPSHOT | REGION_WATCHED);
+        holes_offer(&heap->holes, next, chain);
         if (slice_is_over(turn)) return false;
     }
     return true;

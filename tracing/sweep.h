@@ -1,8 +1,8 @@
 /* Sweeping the snapshot's regions once marking and weak processing are over. Any running thread.
  *
- * It reads only the bitmap. Empty regions are freed; the gaps of a region that will not be evacuated become
- * holes. The holes on offer were all forgotten at remark, so nothing is put into a region before its sweep.
- */
+ * It reads only the bitmap. The first pass counts what lives and frees the empty regions. The second turns
+ * the gaps of the regions that are not chosen into holes, and clears the marks. The holes on offer were all
+ * forgotten at remark, so nothing is put into a region in between. */
 #pragma once
 
 #include "tracing/parts.h"
@@ -10,12 +10,18 @@
 /* The live_percent of a region that must not be chosen has this bit too. */
 enum { UNMOVABLE = 128 };
 
+/* All atomic. */
 typedef struct {
-    bool evacuates; /* sparse regions are left for mixed pauses */
-    size_t cursor;
-    size_t live_bytes, freed_regions, kept_regions; /* atomic */
-    uint32_t movable_regions[101]; /* atomic: by their live percentage */
+    size_t live_bytes, freed_regions, kept_regions;
+    uint32_t movable_regions[101]; /* by their live percentage */
 } sweep;
 
-/* Returns true when no region is left to claim. */
-bool sweep_step(heap_parts *heap, const slice *turn, sweep *state);
+typedef enum {
+    NO_HOLES,       /* the marks are incomplete */
+    HOLES_IF_STUCK, /* only the larger gaps, in regions that cannot be evacuated */
+    ALL_HOLES
+} hole_policy;
+
+/* Both return true when no region is left to claim. The cursor starts at 0. The second ends the snapshot. */
+bool sweep_count_step(heap_parts *heap, const slice *turn, size_t *cursor, sweep *counts);
+bool sweep_clear_step(heap_parts *heap, const slice *turn, size_t *cursor, hole_policy holes);
