@@ -3,6 +3,9 @@
 #include "barriers/cards.h"
 #include "regions/marks.h"
 
+/* When markers are this far behind, the barrier makes objects grey itself: slower, but in fixed space. */
+enum { MAX_OVERWRITTEN_PACKETS = 128 };
+
 void logs_init(barrier_logs *logs, space *heap, packet_store *store) {
     *logs = (barrier_logs){.space = heap, .store = store};
     queue_init(&logs->slots);
@@ -26,9 +29,12 @@ bool log_to_new_packet(barrier_logs *logs, packet **own, packet_queue *queue, ui
 void log_overwritten(barrier_logs *logs, thread_logs *own, reference overwritten) {
     /* Anything else is newer than the snapshot, and may move before a marker gets to the entry. */
     if (!(flags_at(&logs->space->lens, overwritten) & REGION_SNAPSHOT)) return;
-    if (own->overwritten && own->overwritten->count == PACKET_WORDS)
+    bool is_full = own->overwritten && own->overwritten->count == PACKET_WORDS;
+    if (is_full && queue_length(&logs->overwritten) < MAX_OVERWRITTEN_PACKETS) {
         queue_add(&logs->overwritten, chain_take(&own->overwritten));
-    if (!chain_append(&own->overwritten, logs->store, overwritten))
+        is_full = false;
+    }
+    if (is_full || !chain_append(&own->overwritten, logs->store, overwritten))
         grey_add(logs->space, object_at(&logs->space->lens, overwritten));
 }
 

@@ -65,8 +65,8 @@ void remsets_scan_later(remembered_sets *sets, region *promoted) {
 }
 
 bool remsets_are_complete(remembered_sets *sets) {
-    return !LOAD_RELAXED(&sets->unscanned_count) && queue_is_empty(&sets->unsorted_slots) &&
-           queue_is_empty(&sets->unsorted_cards);
+    return !LOAD_RELAXED(&sets->unscanned_count) && !queue_length(&sets->unsorted_slots) &&
+           !queue_length(&sets->unsorted_cards);
 }
 
 void remsets_forget_work(remembered_sets *sets, packet_store *store) {

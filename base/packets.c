@@ -73,6 +73,7 @@ void queue_add(packet_queue *queue, packet *chain) {
     for (packet *next; chain; chain = next) {
         next = chain->next;
         cds_wfcq_node_init(&chain->queued);
+        ADD_RELAXED(&queue->length, 1);
         annotate_release(chain);
         cds_wfcq_enqueue(__cds_wfcq_head_cast(&queue->head), &queue->tail, &chain->queued);
     }
@@ -90,6 +91,7 @@ packet *queue_take(packet_queue *queue) {
     if (!node) return NULL;
     packet *taken = CONTAINER_OF(node, packet, queued);
     annotate_acquire(taken);
+    SUB_RELAXED(&queue->length, 1);
     taken->next = NULL;
     return taken;
 }
@@ -98,8 +100,4 @@ packet *queue_take_all(packet_queue *queue) {
     packet *chain = NULL;
     for (packet *taken; (taken = queue_take(queue));) chain_join(&chain, taken);
     return chain;
-}
-
-bool queue_is_empty(packet_queue *queue) {
-    return cds_wfcq_empty(__cds_wfcq_head_cast(&queue->head), &queue->tail);
 }

@@ -60,10 +60,14 @@ typedef struct {
     struct __cds_wfcq_head head;
     struct cds_wfcq_tail tail;
     spin_lock taking;
+    size_t length; /* atomic; never too low */
 } packet_queue;
 
 void queue_init(packet_queue *queue);
 void queue_add(packet_queue *queue, packet *chain);
 packet *queue_take(packet_queue *queue);
 packet *queue_take_all(packet_queue *queue);
-bool queue_is_empty(packet_queue *queue);
+
+static inline size_t queue_length(const packet_queue *queue) {
+    return LOAD_RELAXED(&queue->length);
+}
