@@ -19,13 +19,13 @@ void classic_set_sizes(collector *gc, size_t capacity_bytes, young_sizes sizes) 
     gc->capacity_bytes = MIN(MAX(capacity_bytes, config->min_heap_bytes), space_bytes(&heap->space));
     gc->sizes = sizes;
     gc->survivor_limit = sizes.survivor_bytes;
-    gc->old_limit = collector_old_capacity(gc);
+    gc->born_old_limit = minus_or_zero(collector_old_capacity(gc), heap->space.old_bytes);
     heap->young.eden_limit = sizes.eden_bytes;
     /* An empty eden takes any small object, however low its limit. */
     gc->born_old_above = MIN(MAX(sizes.eden_bytes, region_bytes / 2),
                              config->pretenure_bytes ? config->pretenure_bytes : SIZE_MAX);
     /* What old space cannot hold counts against eden, and never takes the survivors' room. */
-    bool overflows = config->young_bytes && heap->space.old_bytes > gc->old_limit;
+    bool overflows = config->young_bytes && heap->space.old_bytes > collector_old_capacity(gc);
     heap->young.reserve_regions = overflows ? 2 * sizes.survivor_bytes / region_bytes : 0;
     heap->logs.debt_limit = MAX(gc->capacity_bytes / LOG_SHARE / sizeof(edge), LEAST_LOGGED_SLOTS);
 }
@@ -82,7 +82,7 @@ scavenge classic_scavenge(stop *s, rgc_cause cause, bool starts_marking) {
     size_t excess_bytes = minus_or_zero(heap->space.old_bytes, collector_old_capacity(gc));
     classic_set_sizes(gc, gc->capacity_bytes + excess_bytes, gc->sizes);
     s->event.evacuation_failed =
-        result.failed || (result.promoted_bytes && heap->space.old_bytes > gc->old_limit);
+        result.failed || (result.promoted_bytes && heap->space.old_bytes > collector_old_capacity(gc));
 
     done.survived_bytes = result.promoted_bytes + heap->young.survivor_bytes;
     done.survived_again_bytes = result.recopied_bytes;

@@ -33,11 +33,11 @@ static bool should_start_marking(const collector *gc, size_t born_old_bytes) {
 }
 
 /* Only a pause can start a cycle, so objects that are born old bring one on before old space is full. */
-static void limit_births_in_old(collector *gc, size_t demand_bytes) {
-    size_t capacity = collector_old_capacity(gc);
-    gc->old_limit = capacity - minus_or_zero(capacity, demand_bytes) / 2;
-    if (gc->heap.config.initiating_percent >= 0 && demand_bytes < initiating_bytes(gc))
-        gc->old_limit = initiating_bytes(gc);
+static void limit_births_in_old(collector *gc, size_t waiting_bytes) {
+    size_t old_bytes = gc->heap.space.old_bytes;
+    gc->born_old_limit -= minus_or_zero(gc->born_old_limit, waiting_bytes) / 2;
+    if (gc->heap.config.initiating_percent >= 0 && old_bytes + waiting_bytes < initiating_bytes(gc))
+        gc->born_old_limit = initiating_bytes(gc) - old_bytes;
 }
 
 /* Runs around every collection, as there may never be a full one. While the heap can grow, it does so rather
@@ -50,7 +50,7 @@ static void resize(collector *gc, const room_request *waiting) {
     size_t needed_bytes =
         collector_old_footprint(gc, GUARANTEED_HOLE_BYTES) + waiting_bytes + 2 * young_bytes;
     classic_set_sizes(gc, MAX(wanted_capacity(gc), needed_bytes), split_young(config, young_bytes));
-    limit_births_in_old(gc, gc->heap.space.old_bytes + waiting_bytes);
+    limit_births_in_old(gc, waiting_bytes);
 }
 
 /* The free lists are empty from remark until they are swept again, so that should take one promotion's time.

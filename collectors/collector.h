@@ -105,7 +105,7 @@ struct collector {
     /* What the recipe sets for the mutators, beside the limits in `young` and `logs`. */
     size_t capacity_bytes; /* the heap's size, between min-heap and heap */
     size_t survivor_limit;
-    size_t old_limit;      /* no object is born old beyond it */
+    size_t born_old_limit; /* of born_old_bytes */
     size_t born_old_above; /* the size */
     unsigned tenuring_threshold;
     bool eden_is_gone; /* no region is free, so small objects are born old, in holes */
@@ -131,7 +131,7 @@ struct collector {
     uint64_t next_id;
     uint64_t young_end_ns; /* of the last collection that emptied eden */
     uint64_t allocated_at_young;
-    size_t born_old_bytes; /* atomic: since the last young collection */
+    size_t born_old_bytes; /* atomic: since the last young or full collection */
     unsigned futile_fulls; /* in a row, that left next to no room */
     bool is_filling; /* the last full collection found most of the heap live, and hardly any old garbage */
     refusal_record refusals;
@@ -160,6 +160,11 @@ size_t collector_old_footprint(const collector *gc, size_t min_hole_bytes);
 
 /* What the young generation leaves of the heap's capacity. */
 size_t collector_old_capacity(const collector *gc);
+
+/* Whether an object may be born old without a collection first. */
+static inline bool collector_may_bear_old(const collector *gc, size_t bytes) {
+    return LOAD_RELAXED(&gc->born_old_bytes) + bytes <= gc->born_old_limit;
+}
 
 uint64_t collector_soft_cutoff(const collector *gc);
 

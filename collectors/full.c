@@ -49,7 +49,7 @@ void collect_full(stop *s, rgc_cause cause, bool clears_all_soft) {
     judge_outcome(s, old_bytes);
     if (cause != RGC_CAUSE_EXPLICIT) adaptive_learn_full(&gc->history, s->clock.since_ns - s->event.start_ns);
     gc->young_end_ns = s->clock.since_ns;
-    gc->cycle.model.promoted_since = 0;
+    gc->cycle.model.promoted_since = gc->born_old_bytes = 0;
     gc->marking_is_due = false;
     gc->recipe->resize(gc, &s->request);
     gc->eden_is_gone = true; /* unless the end of the collection finds that it has room */

@@ -130,7 +130,7 @@ static void plan_next_pause(collector *gc, const room_request *waiting, const si
     heap->young.eden_limit = gc->plan.eden_bytes;
     heap->logs.debt_limit = gc->plan.slot_limit;
     /* Objects that are born old bring on a pause as eden does, since only a pause can start a cycle. */
-    gc->old_limit = heap->space.old_bytes + waiting->bytes + gc->plan.eden_bytes;
+    gc->born_old_limit = waiting->bytes + gc->plan.eden_bytes;
     gc->born_old_above = heap->config.pretenure_bytes ? heap->config.pretenure_bytes : SIZE_MAX;
 }
 

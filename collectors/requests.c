@@ -29,7 +29,7 @@ static bool has_room(const stop *s) {
     heap_parts *heap = &gc->heap;
     size_t bytes = s->request.bytes;
     bool born_old = bytes > gc->born_old_above;
-    if (born_old && heap->space.old_bytes + bytes > gc->old_limit) return false;
+    if (born_old && !collector_may_bear_old(gc, bytes)) return false;
     if (is_large(&heap->space, bytes)) {
         bool keeps_reserve = !s->compacted || !gc->recipe->evacuates_old;
         s->thread->reserved =

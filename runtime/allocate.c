@@ -126,7 +126,7 @@ static void *allocate_in_old(rgc_thread *t, rgc_type type, const type_entry *ent
 static bool large_is_allowed(const collector *gc, size_t bytes, bool born_old) {
     const young_generation *young = &gc->heap.young;
     size_t eden_bytes = LOAD_RELAXED(&young->eden_bytes);
-    if (born_old) return LOAD_RELAXED(&gc->heap.space.old_bytes) + bytes <= gc->old_limit;
+    if (born_old) return collector_may_bear_old(gc, bytes);
     return eden_bytes + bytes <= young->eden_limit ||
            (bytes > young->eden_limit && eden_bytes < young->eden_limit);
 }
@@ -164,9 +164,7 @@ static void *try_allocate(rgc_thread *t, rgc_type type, const type_entry *entry,
     const collector *gc = &t->heap->gc;
     if (is_large(&gc->heap.space, bytes)) return allocate_large(t, type, entry, length, bytes);
     if (bytes > gc->born_old_above)
-        return LOAD_RELAXED(&gc->heap.space.old_bytes) + bytes <= gc->old_limit
-                   ? allocate_in_old(t, type, entry, length, bytes)
-                   : NULL;
+        return collector_may_bear_old(gc, bytes) ? allocate_in_old(t, type, entry, length, bytes) : NULL;
     char *object = bump(t, bytes);
     if (!object) object = allocate_in_eden(t, bytes);
     if (object) return write_header(object, type, entry, length);

@@ -128,7 +128,7 @@ static void assert_cycles_keep_up(const char *options, size_t length, size_t cou
     rgc_stats stats = rgc_heap_stats(j->p.heap);
     assert_true(stats.concurrent_cycles >= 2);
     /* The pace comes from measured times, so a busy machine may make a cycle late now and then. */
-    assert_in_range(stats.full_pauses, 0, stats.concurrent_cycles / 2);
+    assert_in_range(stats.full_pauses, 0, stats.concurrent_cycles / 4);
     journal_end(j);
 }
 
