@@ -6,6 +6,9 @@
 /* Before the first cycle: small objects, all alive. */
 #define FIRST_NS_PER_OLD_BYTE 0.25
 
+/* With less to spread over the runway, what an allocation owes would round to nothing. */
+#define LEAST_WORK_NS 2e5
+
 /* A cycle is given this many times its own work in mutator time. Less takes more from each mutator's
  * millisecond; more starts cycles earlier, and so more often. */
 #define RUNWAY_STRETCH 3.0
@@ -40,8 +43,9 @@ void cycle_model_learn_promotion(cycle_model *model, size_t promoted_bytes, size
 }
 
 double cycle_predicted_work_ns(const cycle_model *model, size_t old_bytes) {
-    if (model->work_ns == 0) return (double)old_bytes * FIRST_NS_PER_OLD_BYTE;
-    return model->work_ns * MAX((double)old_bytes / (double)MAX(model->marked_old_bytes, MIB), 1);
+    double growth = MAX((double)old_bytes / (double)MAX(model->marked_old_bytes, MIB), 1);
+    return MAX(model->work_ns == 0 ? (double)old_bytes * FIRST_NS_PER_OLD_BYTE : model->work_ns * growth,
+               LEAST_WORK_NS);
 }
 
 double cycle_ns_per_garbage_byte(const cycle_model *model, size_t capacity_bytes, size_t live_bytes) {
