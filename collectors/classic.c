@@ -63,19 +63,19 @@ bool classic_may_scavenge(stop *s, size_t min_hole_bytes, rgc_cause cause_of_ful
     return false;
 }
 
-scavenge classic_scavenge(stop *s, rgc_cause cause, bool starts_marking) {
+scavenge classic_scavenge(stop *s, rgc_cause cause, bool promotes_all) {
     collector *gc = s->gc;
     heap_parts *heap = &gc->heap;
     const heap_config *config = &heap->config;
-    collection_begin(s, starts_marking ? RGC_PAUSE_INITIAL_MARK : RGC_PAUSE_YOUNG, cause);
+    collection_begin(s, RGC_PAUSE_YOUNG, cause);
     collection_report_regions(s, NULL);
     scavenge done = {.eden_bytes = heap->young.eden_bytes, .aged_bytes = heap->young.survivor_bytes};
     size_t useful_workers = (done.eden_bytes + done.aged_bytes) / BYTES_PER_WORKER;
     evacuation_plan plan = {
         .workers = config->parallel_young ? (unsigned)CLAMP(useful_workers, 1, config->workers) : 1,
-        .tenuring_threshold = starts_marking ? 0 : gc->tenuring_threshold,
+        .tenuring_threshold = promotes_all ? 0 : gc->tenuring_threshold,
         .survivor_bytes = gc->survivor_limit,
-        .leaves_no_young = starts_marking};
+        .leaves_no_young = promotes_all};
     evacuation_result result = collection_evacuate(s, &plan);
 
     /* A promotion fails only when the heap cannot grow to take it. */

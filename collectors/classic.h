@@ -23,7 +23,7 @@ void classic_resize(collector *gc, const room_request *waiting);
 bool classic_may_scavenge(stop *s, size_t min_hole_bytes, rgc_cause cause_of_full);
 
 /* Begins a young collection, copies, and sets the dynamic tenuring threshold. */
-scavenge classic_scavenge(stop *s, rgc_cause cause, bool starts_marking);
+scavenge classic_scavenge(stop *s, rgc_cause cause, bool promotes_all);
 
 /* Ends that collection, and compacts the heap if the promotion has failed. */
 void classic_finish(stop *s, const scavenge *done);

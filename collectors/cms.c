@@ -2,12 +2,17 @@
  * stay in place and promotion fills the holes between them, until a compaction is the only way on. */
 #include "collectors/classic.h"
 #include "collectors/cycle.h"
+#include "collectors/stop.h"
 
 /* A smaller hole may not take the next promoted object, so the guarantee does not count it. */
 enum { GUARANTEED_HOLE_BYTES = 128 };
 
 /* A cycle takes up to this many young collections, the one that starts it included. */
 enum { PROMOTIONS_PER_CYCLE = 3 };
+
+/* As in HotSpot, the first cycle waits until old space is this full, since there is little to predict from.
+ */
+enum { FIRST_CYCLE_PERCENT = 50 };
 
 /* The heap that the live bytes call for. */
 static size_t wanted_capacity(const collector *gc) {
@@ -29,6 +34,9 @@ static bool should_start_marking(const collector *gc, size_t born_old_bytes) {
     if (gc->heap.config.initiating_percent >= 0)
         return gc->heap.space.old_bytes + born_old_bytes >= initiating_bytes(gc);
     old_space old = view_old_space(gc);
+    if (!gc->cycle.started &&
+        (old.old_bytes + born_old_bytes) * 100 < old.capacity_bytes * FIRST_CYCLE_PERCENT)
+        return false;
     return born_old_bytes || cycle_is_due(&gc->cycle.model, &old);
 }
 
@@ -55,10 +63,19 @@ static void resize(collector *gc, const room_request *waiting) {
 
 /* The free lists are empty from remark until they are swept again, so that should take one promotion's time.
  */
-static void set_pace(collector *gc, const old_space *old) {
-    cycle_set_pace(gc, old->old_bytes);
+static void set_pace(collector *gc) {
+    cycle_set_pace(gc, view_old_space(gc).old_bytes);
     if (gc->cycle.stage > MARKING)
         gc->cycle.runway_bytes = MIN(gc->cycle.runway_bytes, (size_t)gc->average_promoted_bytes);
+}
+
+/* In the same stop as a young collection that has promoted every survivor. */
+static void initial_mark(stop *s) {
+    collection_begin(s, RGC_PAUSE_INITIAL_MARK, RGC_CAUSE_CYCLE);
+    old_space old = view_old_space(s->gc);
+    cycle_start(s, &old);
+    collection_end(s);
+    cycle_mark_now_if_asked(s);
 }
 
 static void collect_young(stop *s, rgc_cause cause, unsigned needs) {
@@ -74,12 +91,10 @@ static void collect_young(stop *s, rgc_cause cause, unsigned needs) {
         return;
     scavenge done = classic_scavenge(s, cause, starts_marking);
     resize(gc, &s->request);
-    old_space old = view_old_space(gc);
-    if (starts_marking && !s->event.evacuation_failed) cycle_start(s, &old);
-    gc->marking_is_due = gc->cycle.stage == IDLE && should_start_marking(gc, 0);
-    set_pace(gc, &old);
+    gc->marking_is_due = !in_cycle && should_start_marking(gc, 0);
     classic_finish(s, &done);
-    cycle_mark_now_if_asked(s);
+    if (starts_marking && !s->compacted) initial_mark(s);
+    set_pace(gc);
 }
 
 const recipe cms_recipe = {resize, collect_young, .marks_concurrently = true};

@@ -87,8 +87,8 @@ void collection_begin(stop *s, rgc_pause_kind kind, rgc_cause cause) {
     take_readings(s);
 }
 
-static void count_collection(collector *gc, rgc_pause_kind kind) {
-    if (kind == RGC_PAUSE_REMARK || kind == RGC_PAUSE_CLEANUP) return;
+static void count_collection(collector *gc, rgc_pause_kind kind, rgc_cause cause) {
+    if (cause == RGC_CAUSE_CYCLE) return;
     ADD_RELAXED(kind == RGC_PAUSE_FULL    ? &gc->counts.full_pauses
                 : kind == RGC_PAUSE_MIXED ? &gc->counts.mixed_pauses
                                           : &gc->counts.young_pauses,
@@ -101,7 +101,7 @@ void collection_end(stop *s) {
     collector *gc = s->gc;
     rgc_collection_event *event = &s->event;
     s->pause.kind = event->kind, s->pause.cause = event->cause;
-    count_collection(gc, event->kind);
+    count_collection(gc, event->kind, event->cause);
     if (!telemetry_wants(gc->heap.telemetry, RGC_EVENT_COLLECTION)) return;
     event->after = collector_occupancy(gc);
     event->live_bytes = gc->counts.live_bytes;

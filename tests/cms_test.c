@@ -45,8 +45,9 @@ static void a_cycle_frees_old_objects_and_moves_none(void **state) {
     assert_elements_intact(j, 1, 2);
 
     const char *log = journal_end(j);
-    static const char *const in_order[] = {"Pause Initial Mark", "Concurrent Mark",  "Pause Remark",
-                                           "Concurrent Sweep",   "Concurrent Reset", "fragmentation 9"};
+    static const char *const in_order[] = {
+        "Pause Young (System.gc())", "Pause Initial Mark", "Concurrent Mark", "Pause Remark",
+        "Concurrent Sweep",          "Concurrent Reset",   "fragmentation 9"};
     for (size_t i = 0; i < COUNT_OF(in_order); log = strstr(log, in_order[i++]))
         assert_contains(log, in_order[i]);
     assert_in_range(j->at_end.free_list_bytes, 2 * MIB, 2 * MIB + 64 * KIB);
@@ -122,6 +123,25 @@ static void running_out_of_room_in_a_cycle_is_a_concurrent_mode_failure(void **s
     assert_contains(journal_end(j), "Concurrent mode failure");
 }
 
+static void the_first_cycle_waits_for_half_of_old_space_so_that_survivors_age(void **state) {
+    (void)state;
+    journal *j = journal_start(NULL, CMS TEXTBOOK);
+    journal_keep(j, 0, 256 * KIB);
+    journal_keep(j, 1, 4 * MIB);
+    for (size_t age = 1; age <= 3; age++) assert_true(journal_collect(j, RGC_YOUNG)->age_bytes[age]);
+    assert_null(journal_find(j, RGC_PAUSE_INITIAL_MARK));
+    journal_end(j);
+}
+
+static void allocation_alone_ends_a_cycle_over_a_tiny_old_space(void **state) {
+    (void)state;
+    journal *j = journal_start(NULL, CMS TEXTBOOK "-XX:CMSInitiatingOccupancyFraction=0");
+    journal_keep(j, 0, 100);
+    while (!rgc_heap_stats(j->p.heap).concurrent_cycles && j->count < 200) journal_keep(j, 1, KIB);
+    assert_true(rgc_heap_stats(j->p.heap).concurrent_cycles);
+    journal_end(j);
+}
+
 static void assert_cycles_keep_up(const char *options, size_t length, size_t count) {
     journal *j = journal_start(NULL, options);
     for (size_t i = 0; i < count; i++) journal_keep(j, i % JOURNAL_ROOTS, length);
@@ -150,6 +170,8 @@ int main(void) {
         cmocka_unit_test(the_guarantee_counts_only_chunks_that_are_large_enough),
         cmocka_unit_test(objects_that_fit_no_chunk_fail_to_promote_and_are_not_lost),
         cmocka_unit_test(running_out_of_room_in_a_cycle_is_a_concurrent_mode_failure),
+        cmocka_unit_test(the_first_cycle_waits_for_half_of_old_space_so_that_survivors_age),
+        cmocka_unit_test(allocation_alone_ends_a_cycle_over_a_tiny_old_space),
         cmocka_unit_test(cycles_keep_up_with_promoted_and_pretenured_garbage),
     };
     return cmocka_run_group_tests(tests, scratch_enter, scratch_leave);

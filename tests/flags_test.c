@@ -138,7 +138,8 @@ static size_t old_megabytes_at_initial_mark(const char *options) {
         start = journal_find(j, RGC_PAUSE_INITIAL_MARK);
     }
     journal_end(j);
-    return start->before.old_bytes / MIB;
+    /* Under cms the young collection is an event of its own. */
+    return (start->cause == RGC_CAUSE_CYCLE ? start - 1 : start)->before.old_bytes / MIB;
 }
 
 #define PROMOTING "-Xms50m -Xmx50m -Xmn10m -XX:MaxTenuringThreshold=0 "

@@ -14,7 +14,7 @@ extern "C" {
 
 typedef enum {
     RGC_PAUSE_YOUNG,
-    RGC_PAUSE_INITIAL_MARK, /* a young pause that also starts marking */
+    RGC_PAUSE_INITIAL_MARK, /* starts marking; under g1 it is a young pause too, under cms it follows one */
     RGC_PAUSE_MIXED,
     RGC_PAUSE_REMARK,
     RGC_PAUSE_CLEANUP,
