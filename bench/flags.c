@@ -38,9 +38,9 @@ static const struct {
     {"live", "X", FLAG_SETTING, FOR_RUN, "multiplies the live set (1)"},
     {"rate", "PER_SECOND", FLAG_SETTING, FOR_RUN, "requests for each thread, timed from when each was due"},
     {"dial", "NAME=VALUE", FLAG_DIAL, FOR_RUN, "sets a dial of the workload 'dials'; see rgc list"},
-    {"options", "'OPTIONS'", FLAG_OPTIONS, FOR_RUN, "heap options as rgc_heap_create takes them"},
+    {"options", "'OPTIONS'", FLAG_OPTIONS, FOR_LESSON, "heap options as rgc_heap_create takes them"},
     {"json", NULL, FLAG_JSON, FOR_RUN, "prints the figures as JSON"},
-    {"help", NULL, FLAG_HELP, FOR_RUN, "prints this"},
+    {"help", NULL, FLAG_HELP, FOR_LESSON, "prints this"},
     {"collectors", "A,B", FLAG_COLLECTORS, FOR_COMPARE, "rgc's and the peers'; the first is the baseline"},
     {"config", "NAME='OPTIONS'", FLAG_CONFIG, FOR_COMPARE, "adds a named set of heap options"},
     {"runs", "N", FLAG_RUNS, FOR_COMPARE, "of each configuration (3, or 1 if no workload is named)"},
@@ -57,6 +57,8 @@ static const struct {
 static const struct {
     const char *usage, *purpose;
 } subcommands[] = {
+    [FOR_LESSON] = {"lesson [NAME...|all]",
+                    "Runs short experiments and checks their outcomes. Without a name it lists them."},
     [FOR_RUN] = {"run WORKLOAD", "Runs one workload and prints what the collector cost it."},
     [FOR_COMPARE] = {"compare [WORKLOAD...]",
                      "Sets collectors and options side by side, in fresh, interleaved processes."},
@@ -75,10 +77,12 @@ static noreturn void print_help(flag_level level) {
            subcommands[level].purpose);
     for (size_t i = 0; i < COUNT_OF(own_flags); i++)
         if (own_flags[i].level <= level) print_flag(own_flags[i].name, own_flags[i].value, own_flags[i].help);
-    puts("\nThe heap is the workload's standard one, all touched up front. --heap also takes a multiple of "
-         "the\n"
-         "live set, as in 1.5x, and 'default', which leaves the heap and its growth to the library.\n\n"
-         "Heap options, with the library's defaults and HotSpot's spellings, which work here too:");
+    if (level != FOR_LESSON)
+        puts("\nThe heap is the workload's standard one, all touched up front. --heap also takes a multiple "
+             "of "
+             "the\n"
+             "live set, as in 1.5x, and 'default', which leaves the heap and its growth to the library.");
+    puts("\nHeap options, with the library's defaults and HotSpot's spellings, which work here too:");
     const rgc_option *option;
     for (size_t i = 0; (option = rgc_option_at(i)); i++) {
         print_flag(option->name, option->value, option->help);
@@ -107,7 +111,9 @@ static noreturn void wrong_flag(const char *word, const struct option *options) 
     for (size_t i = 0; i < COUNT_OF(own_flags); i++)
         if (strcmp(flag, text_format("--%s", own_flags[i].name)) == 0)
             wrong_call("%s is a flag of rgc %s", flag,
-                       own_flags[i].level == FOR_SWEEP ? "sweep" : "compare and rgc sweep");
+                       own_flags[i].level == FOR_SWEEP ? "sweep"
+                       : own_flags[i].level == FOR_RUN ? "run"
+                                                       : "compare and rgc sweep");
     wrong_choice("flag", flag, &names);
 }
 

@@ -1,9 +1,9 @@
-/* The flags of `run`, `compare` and `sweep`, each of which takes all those of the one before. */
+/* The flags of `lesson`, `run`, `compare` and `sweep`, each of which takes all those of the one before. */
 #pragma once
 
 #include "bench/spec.h"
 
-typedef enum { FOR_RUN, FOR_COMPARE, FOR_SWEEP } flag_level;
+typedef enum { FOR_LESSON, FOR_RUN, FOR_COMPARE, FOR_SWEEP } flag_level;
 
 typedef enum { AS_TEXT, AS_JSON, AS_CSV, AS_MARKDOWN } output_format;
 

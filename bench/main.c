@@ -1,5 +1,6 @@
 /* The `rgc` command: finds the subcommand. */
 #include "bench/commands.h"
+#include "bench/lessons/lessons.h"
 #include "bench/report/report.h"
 #include "bench/text.h"
 
@@ -17,6 +18,7 @@ static const struct {
     {"compare", "[WORKLOAD...]", "sets collectors and options side by side", compare_command},
     {"sweep", "[WORKLOAD...]", "varies the heap, the threads or any option", sweep_command},
     {"report", "RESULT...", "turns results and recordings into a page, a trace or a table", report_command},
+    {"lesson", "[NAME]", "lists short experiments on how collectors work, or runs one", lesson_command},
     {"list", "", "names the workloads, dials and collectors", list_command},
 };
 
