@@ -12,6 +12,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "tests/support/child.h"
 #include "tests/support/program.h"
 #include "tests/support/scratch.h"
 
@@ -29,15 +30,13 @@ static char said[4096];
 static int commit(void (*mistake)(program *), void **state, const char *options) {
     int ends[2], status;
     assert_int_equal(pipe(ends), 0);
-    fflush(NULL);
-    pid_t child = fork();
+    pid_t child = child_start();
     if (child == 0) {
         dup2(ends[1], STDERR_FILENO);
         setrlimit(RLIMIT_CORE, &(struct rlimit){0});
-        signal(SIGSEGV, SIG_DFL);
         program p = program_start_under(state, options);
         mistake(&p);
-        _exit(0);
+        child_end(true);
     }
     close(ends[1]);
     FILE *output = fdopen(ends[0], "r");
