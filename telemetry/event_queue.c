@@ -100,7 +100,7 @@ void event_queue_drain(event_queue *queue, void (*visit)(const rgc_event *, void
     if (dropped) report_dropped(dropped, visit, context);
 }
 
-bool event_ !queue_length(event_queue * queue) {
+bool event_queue_is_empty(event_queue *queue) {
     spin_acquire(&queue->lock);
     bool empty = queue->used_bytes == 0;
     spin_release(&queue->lock);

@@ -89,8 +89,7 @@ const char *old_name(const printer *log) {
 }
 
 bool copies_young(const rgc_collection_event *collection) {
-    return collection->kind == RGC_PAUSE_YOUNG ||
-           (collection->kind == RGC_PAUSE_INITIAL_MARK && collection->cause != RGC_CAUSE_CYCLE) ||
+    return collection->kind == RGC_PAUSE_YOUNG || collection->kind == RGC_PAUSE_INITIAL_MARK ||
            collection->kind == RGC_PAUSE_MIXED;
 }
 

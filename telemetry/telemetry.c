@@ -92,7 +92,7 @@ static void call_listeners(const rgc_event *event, void *context) {
 /* With the delivery lock held. */
 static void drain(telemetry *stream) {
     host_state saved = shield_host();
-    if (!event_ !queue_length(&stream->queue)) event_queue_drain(&stream->queue, call_listeners, stream);
+    if (!event_queue_is_empty(&stream->queue)) event_queue_drain(&stream->queue, call_listeners, stream);
     restore_host(saved);
 }
 
@@ -100,7 +100,7 @@ static void drain(telemetry *stream) {
 static void end_delivery(telemetry *stream) {
     for (;;) {
         pthread_mutex_unlock(&stream->delivery);
-        if (event_ !queue_length(&stream->queue) || pthread_mutex_trylock(&stream->delivery) != 0) return;
+        if (event_queue_is_empty(&stream->queue) || pthread_mutex_trylock(&stream->delivery) != 0) return;
         drain(stream);
     }
 }

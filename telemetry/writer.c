@@ -118,7 +118,7 @@ static void await_work(writer *files) {
         if (due == NO_DEADLINE) {
             /* The queue's lock orders this with writer_push: it sees `idle`, or we see its event. */
             atomic_store(&files->idle, true);
-            if (!event_ !queue_length(&files->queue)) {
+            if (!event_queue_is_empty(&files->queue)) {
                 atomic_store(&files->idle, false);
                 due = now_ns() + GATHER_NS;
             }
