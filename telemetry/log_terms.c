@@ -89,7 +89,8 @@ const char *old_name(const printer *log) {
 }
 
 bool copies_young(const rgc_collection_event *collection) {
-    return collection->kind == RGC_PAUSE_YOUNG || collection->kind == RGC_PAUSE_INITIAL_MARK ||
+    return collection->kind == RGC_PAUSE_YOUNG ||
+           (collection->kind == RGC_PAUSE_INITIAL_MARK && collection->cause != RGC_CAUSE_CYCLE) ||
            collection->kind == RGC_PAUSE_MIXED;
 }
 
