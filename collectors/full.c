@@ -3,6 +3,7 @@
 #include "collectors/cycle.h"
 #include "collectors/stop.h"
 #include "tracing/compact.h"
+#include "tracing/pinned.h"
 
 /* A collection that leaves less than this share of the heap free was hardly worth its time. */
 enum { FUTILE_DIVISOR = 32 };
@@ -43,6 +44,7 @@ void collect_full(stop *s, rgc_cause cause, bool clears_all_soft) {
 
     size_t live_bytes = compact_heap(heap, s->thread, s->event.workers,
                                      clears_all_soft ? UINT64_MAX : collector_soft_cutoff(gc), &s->clock);
+    pinned_regions_rejuvenate(heap, s->thread, s->event.workers);
 
     STORE_RELAXED(&gc->counts.live_bytes, live_bytes);
     STORE_RELAXED(&gc->external_at_major, LOAD_RELAXED(&gc->external_bytes));

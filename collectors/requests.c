@@ -38,6 +38,7 @@ static bool has_room(const stop *s) {
         return s->thread->reserved != NULL;
     }
     if ((born_old || eden_has_room(&heap->young)) && can_take_region(&heap->space)) return true;
+    if (!born_old && eden_has_gaps(&heap->young, bytes)) return true;
     return s->compacted && (born_old || gc->eden_is_gone) && holes_bytes(&heap->holes, bytes) > 0;
 }
 

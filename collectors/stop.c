@@ -87,21 +87,24 @@ void collection_begin(stop *s, rgc_pause_kind kind, rgc_cause cause) {
     take_readings(s);
 }
 
-static void count_collection(collector *gc, rgc_pause_kind kind, rgc_cause cause) {
-    if (cause == RGC_CAUSE_CYCLE) return;
+static void count_collection(const stop *s) {
+    collector *gc = s->gc;
+    rgc_pause_kind kind = s->event.kind;
+    if (s->event.cause == RGC_CAUSE_CYCLE) return;
     ADD_RELAXED(kind == RGC_PAUSE_FULL    ? &gc->counts.full_pauses
                 : kind == RGC_PAUSE_MIXED ? &gc->counts.mixed_pauses
                                           : &gc->counts.young_pauses,
                 1);
     STORE_RELAXED(&gc->external_at_young, LOAD_RELAXED(&gc->external_bytes));
-    gc->eden_is_gone &= !eden_has_room(&gc->heap.young);
+    const young_generation *young = &gc->heap.young;
+    gc->eden_is_gone = gc->eden_is_gone && !eden_has_room(young) && !eden_has_gaps(young, s->request.bytes);
 }
 
 void collection_end(stop *s) {
     collector *gc = s->gc;
     rgc_collection_event *event = &s->event;
     s->pause.kind = event->kind, s->pause.cause = event->cause;
-    count_collection(gc, event->kind, event->cause);
+    count_collection(s);
     if (!telemetry_wants(gc->heap.telemetry, RGC_EVENT_COLLECTION)) return;
     event->after = collector_occupancy(gc);
     event->live_bytes = gc->counts.live_bytes;

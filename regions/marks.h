@@ -111,5 +111,10 @@ ALWAYS_INLINE bool walk_next(object_walk *walk) {
     return true;
 }
 
+/* Whether a marked object lies partly in the region and partly in another. */
+static inline bool region_shares_an_object(const space *heap, const region *of) {
+    return of->marked_spanning || (index_of(heap, of) + 1 < heap->region_count && of[1].marked_spanning);
+}
+
 size_t marked_bytes(const space *heap, const region *of);
 void marks_clear(space *heap, region *of);

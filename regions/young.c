@@ -14,6 +14,15 @@ bool eden_has_room(const young_generation *young) {
     return LOAD_RELAXED(&young->space->free_count) > young->reserve_regions;
 }
 
+bool eden_has_gaps(const young_generation *young, size_t bytes) {
+    size_t found = 0;
+    for (reference rest = young->gaps; rest && found < young->space->region_bytes;) {
+        char *end, *gap = hole_chain_take(young->space, &rest, &end);
+        if ((size_t)(end - gap) >= bytes) found += (size_t)(end - gap);
+    }
+    return found >= young->space->region_bytes;
+}
+
 static bool move_on(young_generation *young) {
     space *heap = young->space;
     region *fresh = young->gaps || !eden_has_room(young) ? NULL : space_take_region(heap);

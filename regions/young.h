@@ -31,6 +31,9 @@ void young_count_born_old(young_generation *young, size_t bytes);
 /* Whether eden_take would find room, with eden empty. */
 bool eden_has_room(const young_generation *young);
 
+/* In a pause: whether the gaps that could take an object of this size come to a region or more. */
+bool eden_has_gaps(const young_generation *young, size_t bytes);
+
 void young_add_region(young_generation *young, region *added);
 
 /* In a pause: makes eden's last region walkable, and takes back the unused ends of the buffers. */

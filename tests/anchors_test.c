@@ -137,6 +137,40 @@ static void thousands_of_scattered_pins_leave_the_heap_usable(void **state) {
     rgc_heap_destroy(p.heap);
 }
 
+/* An old array and a parked range refer to the pinned objects, which move once they are unpinned. */
+static void eden_gets_back_the_regions_that_pins_held_through_full_collections(void **state) {
+    enum { MAX_PINS = 5000, PINS_PER_FULL = 100 };
+    program p = program_start_under(state, "heap=4m verify=on");
+    static rgc_value values[MAX_PINS];
+    rgc_range range = {.begin = values, .end = values};
+    rgc_range_add(p.t, &range);
+    rgc_refs *array = rgc_new_refs(p.t, 20000);
+    rgc_root(p.t, &array);
+    uint32_t pins = 0;
+    for (bool is_young_after_full = false; !is_young_after_full; pins++) {
+        assert_in_range(pins, 0, MAX_PINS - 1);
+        item *pinned = item_put(&p, &array, pins, pins);
+        assert_true(rgc_pin(p.t, pinned));
+        rgc_range_unpark(p.t, &range);
+        *range.end++ = (uintptr_t)pinned;
+        rgc_range_park(p.t, &range);
+        assert_non_null(rgc_new_bytes(p.t, 6 * KIB));
+        if (pins % PINS_PER_FULL) continue;
+        rgc_collect(p.t, RGC_FULL);
+        is_young_after_full = p.heap->gc.heap.young.region_count != 0;
+    }
+    assert_false(p.heap->gc.eden_is_gone);
+
+    for (uint32_t i = 0; i < pins; i++) rgc_unpin(p.t, rgc_load(p.t, &array->at[i]));
+    rgc_collect(p.t, RGC_YOUNG);
+    assert_true(make_garbage(&p, 2 * MIB));
+    for (uint32_t i = 0; i < pins; i++) {
+        const item *moved = rgc_load(p.t, &array->at[i]);
+        assert_true(moved->number == i && values[i] == (uintptr_t)moved);
+    }
+    rgc_heap_destroy(p.heap);
+}
+
 static void anchors_on_young_objects_bring_the_pause_forward_unless_they_go_again(void **state) {
     (void)state;
     program p = program_start("heap=64m");
@@ -251,6 +285,7 @@ int main(void) {
         UNDER_EACH_COLLECTOR(hashes_survive_moves_differ_and_go_with_their_objects),
         UNDER_EACH_COLLECTOR(a_pinned_object_lives_in_place_until_the_last_unpin),
         UNDER_EACH_COLLECTOR(thousands_of_scattered_pins_leave_the_heap_usable),
+        UNDER_EACH_COLLECTOR(eden_gets_back_the_regions_that_pins_held_through_full_collections),
         cmocka_unit_test(anchors_on_young_objects_bring_the_pause_forward_unless_they_go_again),
         UNDER_EACH_COLLECTOR(the_end_of_a_heap_frees_every_kind_of_anchor),
         cmocka_unit_test(without_metadata_each_call_says_what_it_lacked),

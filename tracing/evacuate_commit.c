@@ -3,12 +3,8 @@
 #include "regions/large.h"
 #include "regions/marks.h"
 #include "tracing/evacuator.h"
+#include "tracing/pinned.h"
 #include "tracing/verify.h"
-
-/* A young region with few pinned objects stays young, and eden fills its gaps; otherwise each pin would soon
- * hold a region of its own. Every pause visits such objects, and the slots that refer to them, again;
- * so their number is bounded. */
-enum { SPARSE_DIVISOR = 4, MAX_YOUNG_PIN_VISITS = 8192, MIN_EDEN_GAP_BYTES = 256 };
 
 /* How far ahead undoing fetches the objects that it restores. */
 enum { UNDONE_AHEAD = 32 };
@@ -65,16 +61,9 @@ static void settle_kept(commit *c, region *from, size_t kept_bytes) {
 
     bool was_young = region_flags(heap, from) & REGION_YOUNG;
     if (was_young && !c->job->plan->leaves_no_young && !c->job->out_of_room &&
-        kept_bytes < heap->region_bytes / SPARSE_DIVISOR &&
-        c->pin_visits + from->pinned_count <= MAX_YOUNG_PIN_VISITS) {
+        pinned_region_suits_eden(parts, from, kept_bytes, c->pin_visits)) {
         c->pin_visits += from->pinned_count;
-        from->used_bytes = (uint32_t)kept_bytes;
-        from->is_survivor = false;
-        add_survivors(&parts->young, from);
-        for (reference gaps = holes_from_marks(heap, from, MIN_EDEN_GAP_BYTES); gaps;) {
-            char *gap_end, *gap = hole_chain_take(heap, &gaps, &gap_end);
-            hole_chain_add(&parts->young.gaps, gap, gap_end);
-        }
+        pinned_region_join_eden(parts, from, kept_bytes);
         return;
     }
     if (was_young) {

@@ -7,12 +7,10 @@ enum { MIN_HOLE_BESIDE_EVACUATION = 256 };
 
 /* Evacuation cannot free a region with a pin, or with part of an object that also lies in another. */
 static bool is_movable(const space *heap, region *swept) {
-    size_t next = index_of(heap, swept) + 1;
     spin_acquire(&swept->anchors_lock);
     bool pinned = swept->pinned_count;
     spin_release(&swept->anchors_lock);
-    return !pinned && !swept->marked_spanning &&
-           !(next < heap->region_count && heap->regions[next].marked_spanning);
+    return !pinned && !region_shares_an_object(heap, swept);
 }
 
 static void forget_dead_large(space *heap, region *swept) {
