@@ -5,6 +5,11 @@ add_compile_definitions(_GNU_SOURCE)
 add_compile_options(-Wall -Wextra)
 include_directories(${PROJECT_SOURCE_DIR})
 
+# Marking and compaction count bits, and evacuation fetches lines for writing.
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+    add_compile_options(-mpopcnt -mprfchw)
+endif()
+
 if(PROJECT_IS_TOP_LEVEL)
     if(NOT CMAKE_BUILD_TYPE)
         set(CMAKE_BUILD_TYPE Release CACHE STRING "Release, Debug, RelWithDebInfo or MinSizeRel" FORCE)

@@ -10,9 +10,12 @@
 #define TOLERATED_SHARE 0.35
 #define BUDGET_SHARE 0.5
 
-/* While pauses take more of the time than this, all three shares are raised, by up to the second. */
+/* Under a tight goal, most of a pause goes on what would survive in any eden. So while pauses take more of
+ * the time than the first, they get up to the second share of the goal more, but never more than the third.
+ */
 #define PAINFUL_OVERHEAD 0.25
 #define MAX_EXTRA_SHARE 0.25
+#define MAX_EXTRA_NS (100.0 * MICROSECOND)
 
 /* Eden does not shrink below this many times its survivors: they would hardly get fewer, and be promoted. */
 #define MIN_EDEN_PER_SURVIVOR 3
@@ -155,7 +158,8 @@ void pause_model_learn(pause_model *model, const pause_sample *sample, size_t ca
 /* Eden never shrinks for the fixed cost: if that alone misses the goal, a smaller one would only add pauses.
  */
 static double time_for_eden(const pause_model *model, double share) {
-    double allowed_ns = (double)model->goal_ns * (share + model->extra_share);
+    double allowed_ns =
+        (double)model->goal_ns * share + MIN((double)model->goal_ns * model->extra_share, MAX_EXTRA_NS);
     return MAX(allowed_ns - model->fixed_ns, MAX(allowed_ns, model->fixed_ns) / 2);
 }
 

@@ -20,6 +20,10 @@ enum { SURVIVOR_PIECE_BYTES = 32 << 10 };
 
 enum { SHORT_COPY_BYTES = 64 };
 
+/* Claiming an object waits for all earlier stores, so the memory for the next copies is fetched this far
+ * ahead. */
+enum { TO_SPACE_AHEAD_BYTES = 1024 };
+
 /* Time, or memory for the log of changes, has run out. */
 NEVER_INLINE static void give_up(evacuator *w) {
     STORE_RELAXED(&w->job->out_of_time, true);
@@ -274,6 +278,8 @@ static reference survivor_of(evacuator *w, reference original) {
     *top = copy + bytes;
     w->copied_bytes[stays_young][age_of(first)] += bytes;
     *(heap_word *)copy = first + ((uint64_t)stays_young << AGE_SHIFT);
+    for (size_t ahead = 0; ahead < MIN(bytes, TO_SPACE_AHEAD_BYTES); ahead += CACHE_LINE)
+        __builtin_prefetch(copy + bytes + TO_SPACE_AHEAD_BYTES - ahead, 1);
     if (bytes > SHORT_COPY_BYTES)
         memcpy(copy + 8, object + 8, bytes - 8);
     else
@@ -311,7 +317,7 @@ ALWAYS_INLINE void copy_common_objects(evacuator *w, bool shared, bool stay_youn
             stay_young ? age < w->tenuring_threshold && flags_at(&view, reference_to(field)) == REGION_YOUNG
                        : age >= w->tenuring_threshold && age <= RGC_MAX_AGE;
         if (UNLIKELY(!goes_there || bytes - 1 >= (size_t)(end - copy))) break;
-        __builtin_prefetch(copy + 4 * CACHE_LINE, 1);
+        __builtin_prefetch(copy + TO_SPACE_AHEAD_BYTES, 1);
         if (UNLIKELY(!swap_first_word(object, &(uint64_t){first}, forwarding_word(first, copy), shared)))
             break;
         *undo++ = undo_entry(original, first);

@@ -6,6 +6,7 @@
 typedef struct {
     remembered_sets *sets;
     char *start, *end;
+    lens view;
 } region_scan;
 
 ALWAYS_INLINE void consider_if_inside(void *context, edge field) {
@@ -16,14 +17,16 @@ ALWAYS_INLINE void consider_if_inside(void *context, edge field) {
 /* Most references stay inside their region, and need no entry. */
 ALWAYS_INLINE void consider_if_leaving(void *context, edge field) {
     const region_scan *scan = context;
-    const lens *view = &scan->sets->space->lens;
     reference target = edge_target(scan->sets->space, field);
-    if ((target ^ reference_to(scan->start)) >> view->shift && flags_at(view, target) & REGION_CHOSEN)
+    bool leaves = (target ^ reference_to(scan->start)) >> scan->view.shift;
+    /* One test, because either half is hard to predict. */
+    if (UNLIKELY(flags_at(&scan->view, target) & (leaves ? REGION_CHOSEN : 0)))
         remsets_add(scan->sets, field, target);
 }
 
 /* For an object that lies only partly in the region. */
-static void scan_part(region_scan *scan, const char *object) {
+static void scan_part(region_scan copy, const char *object) {
+    region_scan *scan = &copy;
     const type_entry *type = type_of(&scan->sets->space->types, object);
     const char *tail = object + type->fixed_bytes;
     if (tail > scan->start) visit_fixed_fields(type, object, consider_if_inside, scan);
@@ -36,18 +39,18 @@ static void scan_part(region_scan *scan, const char *object) {
 
 static void scan_region(remembered_sets *sets, const region *unscanned) {
     const space *heap = sets->space;
-    region_scan scan = {sets, region_start(heap, unscanned), region_end(heap, unscanned)};
+    region_scan scan = {sets, region_start(heap, unscanned), region_end(heap, unscanned), heap->lens};
     bool by_marks = region_flags(heap, unscanned) & REGION_SNAPSHOT;
     char *at = scan.start, *spanning = by_marks ? unscanned->marked_spanning : unscanned->large;
     if (spanning) {
-        scan_part(&scan, spanning);
+        scan_part(scan, spanning);
         at = spanning + size_of(heap, spanning);
     }
     for (object_walk walk = walk_objects(heap, at, scan.end, by_marks); walk_next(&walk);) {
         if (LIKELY(walk.object + walk.bytes <= scan.end))
             visit_fields(walk.type, walk.object, consider_if_leaving, &scan);
         else
-            scan_part(&scan, walk.object);
+            scan_part(scan, walk.object);
     }
 }
 
