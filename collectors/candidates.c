@@ -20,39 +20,6 @@ static double region_work(const region *chosen) {
                                                    2 * (size_t)LOAD_RELAXED(&chosen->anchor_count));
 }
 
-bool candidates_choose(collector *gc) {
-    heap_parts *parts = &gc->heap;
-    space *heap = &parts->space;
-    size_t used_bytes = heap->old_count * heap->region_bytes;
-    region_census census = {.regions_by_percent = gc->cycle.sweep.movable_regions,
-                            .region_bytes = heap->region_bytes,
-                            .free_bytes = minus_or_zero(gc->capacity_bytes, used_bytes),
-                            .live_bytes = gc->counts.live_bytes,
-                            .capacity_bytes = gc->capacity_bytes,
-                            .marking_ns = 2.0 * (double)gc->cycle.work_ns,
-                            .ns_per_live_byte = evacuation_work(64, 1) / 64 * gc->pauses.ns_per_work,
-                            .thorough = gc->cycle.thorough};
-    census.most_live_bytes =
-        (double)parts->remsets.max_bytes / BYTES_PER_ENTRY / MAX(gc->candidates.entries_per_live_byte, 1e-9);
-    census.fills_holes = gc->fills_holes = should_fill_holes(&census, space_bytes(heap));
-    unsigned percent = choose_live_percent(&census);
-    if (!percent) return false;
-    for (size_t i = 0; i < heap->accessible; i++)
-        heap->flags[i] |=
-            heap->flags[i] & REGION_SNAPSHOT && heap->live_percent[i] <= percent ? REGION_CHOSEN : 0;
-    gc->candidates.capacity = 0;
-    for (unsigned live = 1; live <= percent; live++)
-        gc->candidates.capacity += census.regions_by_percent[live];
-    gc->candidates.any_chosen = true;
-
-    remembered_sets *sets = &parts->remsets;
-    double fitting_entries = (double)gc->plan.budget_ns / gc->pauses.ns_per_work / evacuation_work(0, 1);
-    sets->max_entries = (size_t)CLAMP(fitting_entries, ALWAYS_ALLOWED_ENTRIES, (double)heap->region_bytes);
-    sets->unscanned_count = space_flag_all(heap, REGION_OLD, 0, REGION_UNSCANNED);
-    sets->scan_cursor = 0;
-    return true;
-}
-
 static void sift_down(candidate_set *set, size_t parent) {
     candidate moving = set->heap[parent];
     for (size_t child; (child = 2 * parent + 1) < set->count; parent = child) {
@@ -74,10 +41,7 @@ static double rank_of(const collector *gc, const region *chosen) {
     return gc->hooks.rank_region ? gc->hooks.rank_region(&view, rank, gc->hooks.context) : rank;
 }
 
-void candidates_rank(collector *gc) {
-    candidate_set *set = &gc->candidates;
-    if (!set->any_chosen) return;
-    /* Without the memory there are no candidates, and the next pause drops the chosen regions. */
+static void rank_chosen(collector *gc, candidate_set *set) {
     set->heap = metadata_allocate(&gc->heap.meta, set->capacity * sizeof(candidate));
     size_t cursor = 0;
     double entries = 0, live_bytes = 1;
@@ -87,6 +51,74 @@ void candidates_rank(collector *gc) {
     }
     set->entries_per_live_byte = entries / live_bytes;
     for (size_t parent = set->count / 2; parent--;) sift_down(set, parent);
+}
+
+static region *remove_best(candidate_set *set) {
+    region *best = set->heap[0].region;
+    set->heap[0] = set->heap[--set->count];
+    sift_down(set, 0);
+    return best;
+}
+
+/* Flags the movable regions that are at most `percent` live, and counts them. */
+static size_t choose_up_to(collector *gc, unsigned percent) {
+    space *heap = &gc->heap.space;
+    for (size_t i = 0; i < heap->accessible; i++)
+        heap->flags[i] |=
+            heap->flags[i] & REGION_SNAPSHOT && heap->live_percent[i] <= percent ? REGION_CHOSEN : 0;
+    size_t count = 0;
+    for (unsigned live = 1; live <= percent; live++) count += gc->cycle.sweep.movable_regions[live];
+    return count;
+}
+
+/* A policy's ranking picks among all regions with garbage, until they hold as much as those that are at most
+ * `percent` live. So policies differ in the price of room, not in how much they buy. */
+static size_t choose_by_rank(collector *gc, unsigned percent) {
+    space *heap = &gc->heap.space;
+    size_t wanted_percents = 0;
+    for (unsigned live = 1; live <= percent; live++)
+        wanted_percents += (100 - live) * gc->cycle.sweep.movable_regions[live];
+    candidate_set all = {.capacity = choose_up_to(gc, 99)};
+    rank_chosen(gc, &all);
+    while (all.count && wanted_percents)
+        wanted_percents =
+            minus_or_zero(wanted_percents, 100 - heap->live_percent[index_of(heap, remove_best(&all))]);
+    for (size_t i = 0; i < all.count; i++) heap->flags[index_of(heap, all.heap[i].region)] &= ~REGION_CHOSEN;
+    metadata_free(&gc->heap.meta, all.heap, all.capacity * sizeof(candidate));
+    return all.capacity - all.count;
+}
+
+bool candidates_choose(collector *gc) {
+    heap_parts *parts = &gc->heap;
+    space *heap = &parts->space;
+    size_t used_bytes = heap->old_count * heap->region_bytes;
+    region_census census = {.regions_by_percent = gc->cycle.sweep.movable_regions,
+                            .region_bytes = heap->region_bytes,
+                            .free_bytes = minus_or_zero(gc->capacity_bytes, used_bytes),
+                            .live_bytes = gc->counts.live_bytes,
+                            .capacity_bytes = gc->capacity_bytes,
+                            .marking_ns = 2.0 * (double)gc->cycle.work_ns,
+                            .ns_per_live_byte = evacuation_work(64, 1) / 64 * gc->pauses.ns_per_work,
+                            .thorough = gc->cycle.thorough};
+    census.most_live_bytes =
+        (double)parts->remsets.max_bytes / BYTES_PER_ENTRY / MAX(gc->candidates.entries_per_live_byte, 1e-9);
+    census.fills_holes = gc->fills_holes = should_fill_holes(&census, space_bytes(heap));
+    unsigned percent = choose_live_percent(&census);
+    if (!percent) return false;
+    gc->candidates.capacity = gc->hooks.rank_region ? choose_by_rank(gc, percent) : choose_up_to(gc, percent);
+    gc->candidates.any_chosen = true;
+
+    remembered_sets *sets = &parts->remsets;
+    double fitting_entries = (double)gc->plan.budget_ns / gc->pauses.ns_per_work / evacuation_work(0, 1);
+    sets->max_entries = (size_t)CLAMP(fitting_entries, ALWAYS_ALLOWED_ENTRIES, (double)heap->region_bytes);
+    sets->unscanned_count = space_flag_all(heap, REGION_OLD, 0, REGION_UNSCANNED);
+    sets->scan_cursor = 0;
+    return true;
+}
+
+void candidates_rank(collector *gc) {
+    /* Without the memory there are no candidates, and the next pause drops the chosen regions. */
+    if (gc->candidates.any_chosen) rank_chosen(gc, &gc->candidates);
 }
 
 bool candidates_are_ready(collector *gc) {
@@ -106,8 +138,7 @@ old_set candidates_take(collector *gc, uint64_t budget_ns, size_t room_bytes) {
             best->next = taken.regions;
             taken = (old_set){best, taken.count + 1, work};
         }
-        set->heap[0] = set->heap[--set->count];
-        sift_down(set, 0);
+        remove_best(set);
     }
     return taken;
 }

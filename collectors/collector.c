@@ -95,7 +95,10 @@ void collector_apply_hooks(const stop *s, size_t eden_bytes, size_t survived_byt
                          .survived_bytes = survived_bytes,
                          .pause_ns = s->clock.since_ns - s->pause.start_ns,
                          .goal_ns = gc->heap.config.pause_goal_ns};
-    if (hooks->eden_bytes) young->eden_limit = hooks->eden_bytes(&now, young->eden_limit, hooks->context);
+    if (hooks->eden_bytes) {
+        size_t wanted = hooks->eden_bytes(&now, young->eden_limit, hooks->context);
+        young->eden_limit = CLAMP(wanted, gc->heap.space.region_bytes, now.limit_bytes);
+    }
     if (hooks->start_marking && gc->recipe->marks_concurrently && gc->cycle.stage == IDLE)
         gc->marking_is_due = hooks->start_marking(&now, gc->marking_is_due, hooks->context);
     if (hooks->tenuring_threshold) {

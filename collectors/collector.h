@@ -168,7 +168,7 @@ static inline bool collector_may_bear_old(const collector *gc, size_t bytes) {
 
 uint64_t collector_soft_cutoff(const collector *gc);
 
-/* Applies the researcher's hooks to what a recipe has decided at the end of a young collection. */
+/* Applies the researcher's hooks to what a recipe has decided at the end of a young or full collection. */
 void collector_apply_hooks(const stop *s, size_t eden_bytes, size_t survived_bytes);
 
 /* From any running thread, outside a pause: returns memory to the system, down to keep_bytes. */

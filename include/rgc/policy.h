@@ -16,18 +16,21 @@ typedef struct {
     uint64_t predicted_ns; /* to evacuate it */
 } rgc_candidate;
 
-/* The heap at the end of a young or mixed pause. */
+/* The heap at the end of a young, mixed or full pause. */
 typedef struct {
     size_t limit_bytes, old_bytes, live_bytes;
-    size_t eden_bytes, survived_bytes; /* of that pause */
+    size_t eden_bytes, survived_bytes; /* of that pause; 0 if it was full */
     uint64_t pause_ns, goal_ns;
 } rgc_situation;
 
 /* Each hook gets the built-in policy's answer as `proposed`, and may be NULL. Hooks run inside pauses or on
  * the collector's threads, one at a time, and may not call the library. */
 typedef struct {
-    /* Mixed pauses take the highest rank first. */
+    /* Under g1. Cleanup ranks every movable region with garbage, and keeps the highest until they hold as
+     * much garbage as the built-in choice. Those are ranked again once the references into them are counted,
+     * and mixed pauses take the highest first. */
     double (*rank_region)(const rgc_candidate *region, double proposed, void *context);
+    /* These decide for the next pause. Eden is at least a region, and the threshold at most RGC_MAX_AGE. */
     size_t (*eden_bytes)(const rgc_situation *heap, size_t proposed, void *context);
     bool (*start_marking)(const rgc_situation *heap, bool proposed, void *context);
     unsigned (*tenuring_threshold)(const rgc_situation *heap, unsigned proposed, void *context);
