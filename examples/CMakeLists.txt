@@ -13,6 +13,9 @@ endfunction()
 
 add_scheme(scheme)
 
+add_executable(policy policy.c)
+target_link_libraries(policy PRIVATE rgc_static)
+
 if(NOT BUILD_TESTING)
     return()
 endif()
@@ -31,11 +34,21 @@ endfunction()
 file(GLOB programs CONFIGURE_DEPENDS scheme/programs/*.scm)
 foreach(program IN LISTS programs)
     get_filename_component(name ${program} NAME_WE)
+    set(period 1999)
+    if(name STREQUAL language) # short, and touches nearly all of the interpreter
+        set(period 1)
+    endif()
     foreach(collector g1 serial parallel cms)
-        add_example_test(scheme.${name}.${collector} "collector=${collector} heap=12m" scheme ${program} 10)
-        add_example_test(scheme.${name}.${collector}.stressed "collector=${collector} heap=12m stress=997 verify=on"
+        set(heap "collector=${collector} heap=12m")
+        add_example_test(scheme.${name}.${collector} "${heap}" scheme ${program} 10)
+        add_example_test(scheme.${name}.${collector}.stressed "${heap} stress=${period} verify=on"
                          scheme_checked ${program})
     endforeach()
 endforeach()
 add_example_test(scheme.limits "" ${CMAKE_CURRENT_SOURCE_DIR}/scheme/limits_test.sh ${CMAKE_CROSSCOMPILING_EMULATOR}
                  $<TARGET_FILE:scheme>)
+
+add_example_test(policy_example "" policy)
+set_tests_properties(policy_example PROPERTIES
+    PASS_REGULAR_EXPRESSION "garbage first +[1-9].*oldest first +[1-9].*random +[1-9]"
+    FAIL_REGULAR_EXPRESSION "Sanitizer|runtime error")
