@@ -113,7 +113,8 @@ static void use_holder(actor *a) {
 
 static bool dequeue(actor *a) {
     model *m = a->model;
-    rgc_reference *reference = rgc_queue_poll(a->t, m->queue);
+    rgc_reference *reference =
+        one_in(&a->dice, 8) ? rgc_queue_wait(a->t, m->queue, 1000) : rgc_queue_poll(a->t, m->queue);
     if (!reference) return false;
     uint64_t hash = rgc_hash(a->t, reference);
     spin_acquire(&m->queued_lock);
@@ -210,6 +211,11 @@ static void inspect(actor *a) {
     REQUIRE(found || strstr(rgc_last_error(), "out of memory"), "an inspection says: %s", rgc_last_error());
 }
 
+static void own_external_memory(actor *a) {
+    ptrdiff_t bytes = (ptrdiff_t)below(&a->dice, 20 << 20);
+    rgc_external_adjust(a->t, one_in(&a->dice, 3) ? -bytes : bytes);
+}
+
 static void load_type(actor *a) {
     pair *loader = one_in(&a->dice, 2) ? local_of_type(a, RGC_TYPE_LOADER) : NULL;
     if (!loader) {
@@ -228,7 +234,7 @@ static void load_type(actor *a) {
         loader->shadow->types = made.shadow;
         spin_release(&loader->shadow->lock);
     }
-    keep(a, made);
+    if (made.object || !strstr(rgc_last_error(), "metaspace is full")) keep(a, made);
 }
 
 static void instantiate(actor *a) {
@@ -241,7 +247,7 @@ static void instantiate(actor *a) {
         keep(a, make_object(a, local->shadow->defined_shape, local->shadow->defined_type, local->shadow));
 }
 
-const step feature_steps[] = {{make_reference, 40}, {make_ephemeron, 40}, {use_holder, 80},
-                              {add_finalizer, 15},  {attend, 5},          {intern, 20},
-                              {take_hash, 20},      {synchronize, 10},    {load_type, 20},
-                              {instantiate, 40},    {inspect, 1},         {NULL, 0}};
+const step feature_steps[] = {
+    {make_reference, 40}, {make_ephemeron, 40},     {use_holder, 80},  {add_finalizer, 15}, {attend, 5},
+    {intern, 20},         {take_hash, 20},          {synchronize, 10}, {load_type, 20},     {instantiate, 40},
+    {inspect, 1},         {own_external_memory, 2}, {NULL, 0}};

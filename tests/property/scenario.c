@@ -31,6 +31,7 @@ static void choose_collector(scenario *plan, dice *d, collector_kind collector) 
     bool is_g1 = collector == COLLECTOR_G1;
     add(plan, "collector=%s", (const char *[]){"g1", "serial", "parallel", "cms"}[collector]);
     if (collector != COLLECTOR_SERIAL) add(plan, "workers=%zu", PICK(d, 1, 2, 2, 3, 7));
+    if (one_in(d, 10)) add(plan, "parallel-full=off");
     if (is_g1) add(plan, "pause-goal=%zuus", PICK(d, 20, 100, 500, 2000, 50000));
     if (!is_g1 || one_in(d, 4)) choose_generations(plan, d, is_g1);
     if (!is_g1 && collector != COLLECTOR_CMS) return;
@@ -79,6 +80,8 @@ scenario scenario_of(uint64_t seed) {
     choose_allocation(&plan, d);
     if (one_in(d, 4)) add(&plan, "verify=on"), plan.steps_per_round = 1500;
     if (one_in(d, 8)) add(&plan, "stress=%zu", PICK(d, 20, 100, 1000)), plan.steps_per_round /= 4;
+    if (one_in(d, 6)) add(&plan, "max-metaspace=12k");
+    if (one_in(d, 8)) add(&plan, "log=/dev/null record=/dev/null");
     choose_faults(&plan, d);
     plan.rest = *d;
     return plan;
