@@ -5,8 +5,8 @@
 void young_add_region(young_generation *young, region *added) {
     added->next = young->regions;
     young->regions = added;
-    young->region_count++;
-    young->survivor_count += added->is_survivor;
+    STORE_RELAXED(&young->region_count, young->region_count + 1);
+    STORE_RELAXED(&young->survivor_count, young->survivor_count + added->is_survivor);
     region_flags_set(young->space, added, REGION_YOUNG);
 }
 

@@ -10,6 +10,8 @@
 #include "runtime/options.h"
 #include "safepoints/registry.h"
 
+enum { EXIT_PATIENCE_SECONDS = 2 };
+
 const char *rgc_version(void) {
     return RGC_VERSION;
 }
@@ -21,8 +23,19 @@ static void release(rgc_heap *heap) {
     memory_unmap_table(heap, sizeof *heap);
 }
 
-static rgc_occupancy measure_at_exit(void *gc) {
-    return collector_glimpse(gc);
+/* Between pauses, whose leaders hold the registry. One that takes too long may be waiting for a thread that
+ * will never stop, and must not hold up the exit. */
+static rgc_occupancy measure_at_exit(void *context) {
+    rgc_heap *heap = context;
+    const rgc_thread *self = rgc_current(heap);
+    pthread_mutex_t *registry = &heap->gc.heap.world.registry;
+    bool is_running = self && !self->safe_depth;
+    bool locked =
+        !is_running && pthread_mutex_timedlock(
+                           registry, &(struct timespec){.tv_sec = time(NULL) + EXIT_PATIENCE_SECONDS}) == 0;
+    rgc_occupancy seen = collector_glimpse(&heap->gc);
+    if (locked) pthread_mutex_unlock(registry);
+    return seen;
 }
 
 rgc_heap *rgc_heap_create_with(const char *options, const rgc_allocator *allocator,
@@ -42,9 +55,9 @@ rgc_heap *rgc_heap_create_with(const char *options, const rgc_allocator *allocat
     metadata_init(&heap->gc.heap.meta, allocator);
     anchored_init(heap);
     if (collector_init(&heap->gc)) {
-        telemetry_on_exit(heap->gc.heap.telemetry, measure_at_exit, &heap->gc);
         heap->has_key = pthread_key_create(&heap->key, detach_at_thread_exit) == 0 ||
                         fail("too many heaps: each needs one of the process's thread-specific keys");
+        if (heap->has_key) telemetry_on_exit(heap->gc.heap.telemetry, measure_at_exit, heap);
         if (heap->has_key && heaps_add(heap)) return heap;
     }
     release(heap);

@@ -33,6 +33,7 @@ static void the_process_exits_during_marking(void **state) {
         const collector *gc = &p.heap->gc;
         while (gc->recipe->marks_concurrently ? gc->cycle.stage != MARKING : !gc->counts.full_pauses)
             rgc_poll(p.t);
+        if (round % 2) rgc_safe_region_enter(p.t); /* so that pauses go on beside the exit */
         exit(EXIT_SUCCESS);
     }
 }
