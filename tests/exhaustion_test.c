@@ -3,8 +3,8 @@
 
 #include "tests/support/crowd.h"
 
-#define HEAP_OPTIONS "heap=8m"
-#define HEAP_BYTES (8 * MIB)
+#define HEAP_OPTIONS "heap=4m"
+#define HEAP_BYTES (4 * MIB)
 #define REGION_BYTES MIN_REGION_BYTES
 
 enum { MAX_FILLERS = 16 };
@@ -98,7 +98,7 @@ static void threads_that_wait_for_room_share_one_refusal(void **state) {
 }
 
 static void dropping_a_little_is_enough_to_go_on(void **state) {
-    program p = program_start_under(state, "heap=2m");
+    program p = program_start_under(state, "heap=1m");
     item *chain = NULL;
     rgc_root(p.t, &chain);
     for (int refusals = 0; refusals < 8; refusals++) assert_false(items_prepend(&p, &chain, SIZE_MAX));

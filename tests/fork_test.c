@@ -1,16 +1,22 @@
 /* fork, at any moment: both processes go on allocating and collecting. */
+#include "base/annotations.h"
+#include "base/inject.h"
 #include "collectors/cycle.h"
-#include "tests/support/by_hand.h"
+#include "runtime/heap.h"
 #include "tests/support/child.h"
 #include "tests/support/crowd.h"
-
-/* Its default is to end a child that starts a thread. */
-const char *__tsan_default_options(void);
-const char *__tsan_default_options(void) {
-    return "die_after_fork=0";
-}
+#include "tests/support/stages.h"
 
 enum { LENGTH = 50000 };
+
+static pid_t fork_child(void) {
+    pid_t child = child_start();
+#ifdef UNDER_THREAD_SANITIZER /* which would take a new thread of the child for one that the fork has        \
+                                 dropped */
+    if (!child) inject_set(INJECT_THREAD_FAILURE, 1);
+#endif
+    return child;
+}
 
 static bool goes_on(const program *p, item **chain) {
     bool intact = items_prepend(p, chain, LENGTH) && make_garbage(p, 4 * MIB) && rgc_intern(p->t, "child", 5);
@@ -20,7 +26,7 @@ static bool goes_on(const program *p, item **chain) {
 }
 
 static void fork_and_check(const program *p, item **chain) {
-    pid_t child = child_start();
+    pid_t child = fork_child();
     if (!child) {
         bool intact = goes_on(p, chain);
         rgc_heap_destroy(p->heap);
@@ -59,12 +65,12 @@ static void a_child_goes_on_without_the_threads_that_were_busy(void **state) {
 }
 
 static void a_child_goes_on_from_every_stage_of_a_cycle(void **state) {
-    program p = by_hand_start(state, "");
+    program p = program_start_stepped(state);
     collector *gc = &p.heap->gc;
     item *chain = NULL;
     rgc_root(p.t, &chain);
     assert_true(items_prepend(&p, &chain, LENGTH));
-    by_hand_begin_cycle(&p);
+    stages_begin(&p);
     for (cycle_stage tried = IDLE; gc->cycle.stage != IDLE;) {
         cycle_step(gc, p.t, 0, RGC_SLICE_ASSIST);
         if (gc->cycle.stage != tried) fork_and_check(&p, &chain);
@@ -74,7 +80,7 @@ static void a_child_goes_on_from_every_stage_of_a_cycle(void **state) {
 }
 
 static void *fork_unattached(void *owner) {
-    pid_t child = child_start();
+    pid_t child = fork_child();
     if (child) return child_wait(child) ? owner : NULL;
     program p = program_attach(owner);
     item *chain = NULL;
@@ -116,7 +122,7 @@ static void a_fork_waits_for_no_thread_that_waits_for_it(void **state) {
     crowd user;
     crowd_start(&user, &second, 1, use_the_other_heap_during_a_fork, &first);
     crowd_await(&user);
-    pid_t child = child_start();
+    pid_t child = fork_child();
     if (!child) child_end(make_garbage(&second, 16 * MIB));
     assert_true(child_wait(child));
     crowd_join(&user);
@@ -127,7 +133,7 @@ static void a_fork_waits_for_no_thread_that_waits_for_it(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         UNDER_EACH_COLLECTOR(a_child_goes_on_without_the_threads_that_were_busy),
-        UNDER_EACH_MARKER(a_child_goes_on_from_every_stage_of_a_cycle),
+        UNDER_MARKING_COLLECTORS(a_child_goes_on_from_every_stage_of_a_cycle),
         UNDER_EACH_COLLECTOR(two_threads_that_are_not_attached_fork_at_once),
         cmocka_unit_test(a_fork_waits_for_no_thread_that_waits_for_it),
     };

@@ -1,8 +1,9 @@
 /* The known ways in which a concurrent marking loses an object, each brought about on purpose. */
 #include "base/inject.h"
 #include "regions/marks.h"
-#include "tests/support/by_hand.h"
+#include "runtime/heap.h"
 #include "tests/support/crowd.h"
+#include "tests/support/stages.h"
 
 /* From remark until the sweep. */
 static bool has_survived(const program *p, const void *object) {
@@ -31,14 +32,14 @@ static void hold_weakly(const program *p, weakly_held *held) {
 }
 
 static void a_weak_read_during_marking_keeps_what_it_hands_out(void **state) {
-    program p = by_hand_start(state, "");
+    program p = program_start_stepped(state);
     weakly_held held;
     hold_weakly(&p, &held);
-    by_hand_begin_cycle(&p);
+    stages_begin(&p);
     held.referent = rgc_reference_get(p.t, held.weak);
     held.string = rgc_intern(p.t, "name", 4);
     item *value = rgc_ephemeron_value(p.t, held.ephemeron);
-    by_hand_run_until(&p, SWEEPING);
+    stages_run_to(&p, SWEEPING);
     assert_true(held.referent && has_survived(&p, held.referent));
     assert_true(value && has_survived(&p, value));
     assert_true(has_survived(&p, held.string));
@@ -48,12 +49,12 @@ static void a_weak_read_during_marking_keeps_what_it_hands_out(void **state) {
 }
 
 static void a_weak_read_after_remark_hands_out_nothing_dead(void **state) {
-    program p = by_hand_start(state, "");
+    program p = program_start_stepped(state);
     weakly_held held;
     hold_weakly(&p, &held);
     void *dead_string = rgc_intern(p.t, "name", 4);
-    by_hand_begin_cycle(&p);
-    by_hand_run_until(&p, CLEARING_WEAK);
+    stages_begin(&p);
+    stages_run_to(&p, CLEARING_WEAK);
     assert_null(rgc_reference_get(p.t, held.weak));
     assert_null(rgc_ephemeron_key(p.t, held.ephemeron));
     assert_null(rgc_ephemeron_value(p.t, held.ephemeron));
@@ -68,16 +69,16 @@ static bool bitmap_is_clear(const program *p) {
 }
 
 static void objects_newer_than_the_snapshot_are_neither_logged_nor_marked(void **state) {
-    program p = by_hand_start(state, "");
+    program p = program_start_stepped(state);
     item *holder = item_new(&p, 1), *overwritten = NULL;
     rgc_root(p.t, &holder), rgc_root(p.t, &overwritten);
-    by_hand_begin_cycle(&p);
+    stages_begin(&p);
     overwritten = item_new(&p, 1);
     item *stored = item_new(&p, 1);
     rgc_store(p.t, &holder->payload, overwritten);
     rgc_store(p.t, &holder->payload, stored);
     assert_null(p.t->logs.overwritten);
-    assert_int_equal(by_hand_finish_cycle(&p), sizeof(item));
+    assert_int_equal(stages_finish(&p), sizeof(item));
     assert_true(bitmap_is_clear(&p));
     rgc_heap_destroy(p.heap);
 }
@@ -92,19 +93,19 @@ static void begin_cycle_over_array(const program *p, rgc_refs **array) {
         item *element = item_new(p, 1);
         rgc_store(p->t, &(*array)->at[i], element);
     }
-    by_hand_begin_cycle(p);
+    stages_begin(p);
 }
 
 #define ARRAY_BYTES (sizeof(rgc_refs) + SLOTS * (sizeof(rgc_ref) + sizeof(item)))
 
 static void stores_swaps_and_copies_all_log_what_they_overwrite(void **state) {
-    program p = by_hand_start(state, "");
+    program p = program_start_stepped(state);
     rgc_refs *array;
     begin_cycle_over_array(&p, &array);
     rgc_store(p.t, &array->at[0], NULL);
     assert_true(rgc_cas(p.t, &array->at[1], rgc_load(p.t, &array->at[1]), NULL));
     rgc_copy(p.t, &array->at[2], &array->at[SLOTS / 2], SLOTS / 2);
-    assert_int_equal(by_hand_finish_cycle(&p), ARRAY_BYTES);
+    assert_int_equal(stages_finish(&p), ARRAY_BYTES);
     rgc_heap_destroy(p.heap);
 }
 
@@ -114,11 +115,11 @@ static bool empty_a_slot(const program *p, crowd *all) {
 }
 
 static void a_thread_that_comes_and_goes_during_marking_logs_and_hands_in(void **state) {
-    program p = by_hand_start(state, "");
+    program p = program_start_stepped(state);
     rgc_refs *array;
     begin_cycle_over_array(&p, &array);
     crowd_run(&p, 1, empty_a_slot, &array->at[0]);
-    assert_int_equal(by_hand_finish_cycle(&p), ARRAY_BYTES);
+    assert_int_equal(stages_finish(&p), ARRAY_BYTES);
     rgc_heap_destroy(p.heap);
 }
 
@@ -141,22 +142,22 @@ static void assert_fan_is_whole(const program *p, const rgc_refs *fan) {
 }
 
 static void the_end_of_a_slice_leaves_no_grey_object_behind(void **state) {
-    program p = by_hand_start(state, "");
+    program p = program_start_stepped(state);
     rgc_refs *fan;
     build_fan(&p, &fan);
-    by_hand_begin_cycle(&p);
-    assert_int_equal(by_hand_finish_cycle(&p), FAN_BYTES);
+    stages_begin(&p);
+    assert_int_equal(stages_finish(&p), FAN_BYTES);
     rgc_heap_destroy(p.heap);
 }
 
 static void a_mark_stack_that_cannot_grow_loses_nothing(void **state) {
-    program p = by_hand_start(state, "");
+    program p = program_start_stepped(state);
     rgc_refs *fan;
     build_fan(&p, &fan);
     uint64_t strikes = inject_strikes(INJECT_STACK_OVERFLOW);
     inject_set(INJECT_STACK_OVERFLOW, 1);
-    by_hand_begin_cycle(&p);
-    assert_int_equal(by_hand_finish_cycle(&p), FAN_BYTES);
+    stages_begin(&p);
+    assert_int_equal(stages_finish(&p), FAN_BYTES);
     rgc_collect(p.t, RGC_FULL);
     assert_int_equal(rgc_heap_stats(p.heap).live_bytes, FAN_BYTES);
     inject_set(INJECT_STACK_OVERFLOW, 0);
@@ -166,7 +167,7 @@ static void a_mark_stack_that_cannot_grow_loses_nothing(void **state) {
 }
 
 static void a_full_collection_drops_all_of_a_markings_work(void **state) {
-    program p = by_hand_start(state, "");
+    program p = program_start_stepped(state);
     rgc_refs *array;
     begin_cycle_over_array(&p, &array);
     for (size_t i = 0; i < SLOTS; i++) rgc_store(p.t, &array->at[i], NULL);
@@ -188,47 +189,47 @@ static void make_holes(const program *p, item **chain) {
     }
     rgc_collect(p->t, RGC_FULL);
     for (item *at = *chain; at; at = rgc_load(p->t, &at->next)) rgc_store(p->t, &at->payload, NULL);
-    by_hand_begin_cycle(p);
-    by_hand_finish_cycle(p);
+    stages_begin(p);
+    stages_finish(p);
 }
 
 static void what_is_promoted_into_a_hole_during_marking_is_marked(void **state) {
-    program p = by_hand_start(state, "max-tenuring-threshold=0");
+    program p = program_start_stepped_with(state, "max-tenuring-threshold=0");
     item *chain = NULL, *promoted = NULL;
     rgc_root(p.t, &chain), rgc_root(p.t, &promoted);
     make_holes(&p, &chain);
-    by_hand_begin_cycle(&p);
+    stages_begin(&p);
     promoted = item_new(&p, 1);
     rgc_collect(p.t, RGC_YOUNG);
     assert_true(flags_of(&parts_of(p.t)->space, promoted) & REGION_SNAPSHOT);
-    by_hand_run_until(&p, SWEEPING);
+    stages_run_to(&p, SWEEPING);
     assert_true(has_survived(&p, promoted));
     rgc_heap_destroy(p.heap);
 }
 
 static void no_object_is_built_in_a_region_that_a_marker_may_walk(void **state) {
-    program p = by_hand_start(state, "pretenure=256");
+    program p = program_start_stepped_with(state, "pretenure=256");
     const space *heap = &parts_of(p.t)->space;
     item *chain = NULL;
     rgc_root(p.t, &chain);
     make_holes(&p, &chain);
-    by_hand_begin_cycle(&p);
+    stages_begin(&p);
     assert_int_equal(flags_of(heap, rgc_new_bytes(p.t, 300)), REGION_OLD);
     rgc_heap_destroy(p.heap);
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        UNDER_EACH_MARKER(a_weak_read_during_marking_keeps_what_it_hands_out),
-        UNDER_EACH_MARKER(a_weak_read_after_remark_hands_out_nothing_dead),
-        UNDER_EACH_MARKER(objects_newer_than_the_snapshot_are_neither_logged_nor_marked),
-        UNDER_EACH_MARKER(stores_swaps_and_copies_all_log_what_they_overwrite),
-        UNDER_EACH_MARKER(a_thread_that_comes_and_goes_during_marking_logs_and_hands_in),
-        UNDER_EACH_MARKER(the_end_of_a_slice_leaves_no_grey_object_behind),
-        UNDER_EACH_MARKER(a_full_collection_drops_all_of_a_markings_work),
+        UNDER_MARKING_COLLECTORS(a_weak_read_during_marking_keeps_what_it_hands_out),
+        UNDER_MARKING_COLLECTORS(a_weak_read_after_remark_hands_out_nothing_dead),
+        UNDER_MARKING_COLLECTORS(objects_newer_than_the_snapshot_are_neither_logged_nor_marked),
+        UNDER_MARKING_COLLECTORS(stores_swaps_and_copies_all_log_what_they_overwrite),
+        UNDER_MARKING_COLLECTORS(a_thread_that_comes_and_goes_during_marking_logs_and_hands_in),
+        UNDER_MARKING_COLLECTORS(the_end_of_a_slice_leaves_no_grey_object_behind),
+        UNDER_MARKING_COLLECTORS(a_full_collection_drops_all_of_a_markings_work),
         UNDER_COLLECTOR(what_is_promoted_into_a_hole_during_marking_is_marked, "cms"),
         UNDER_COLLECTOR(no_object_is_built_in_a_region_that_a_marker_may_walk, "cms"),
-        UNDER_EACH_MARKER(a_mark_stack_that_cannot_grow_loses_nothing),
+        UNDER_MARKING_COLLECTORS(a_mark_stack_that_cannot_grow_loses_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -8,8 +8,9 @@
 #include "collectors/stop.h"
 #include "regions/large.h"
 #include "regions/marks.h"
-#include "tests/support/by_hand.h"
+#include "runtime/heap.h"
 #include "tests/support/crowd.h"
+#include "tests/support/stages.h"
 #include "tracing/promote.h"
 
 static unsigned flags_in(const program *p, const void *object) {
@@ -65,12 +66,12 @@ static void ruin_dead_objects(const program *p) {
 }
 
 static void dead_objects_are_never_read(void **state) {
-    program p = by_hand_start(state, "");
+    program p = program_start_stepped(state);
     item *chain = NULL;
     rgc_root(p.t, &chain);
     make_sparse_regions(&p, &chain, RGC_TYPE_BYTES);
-    by_hand_begin_cycle(&p);
-    by_hand_run_until(&p, REBUILDING);
+    stages_begin(&p);
+    stages_run_to(&p, REBUILDING);
     ruin_dead_objects(&p);
     evacuate_all_chosen(&p);
     assert_sparse_chain_is_whole(&p, chain);
@@ -78,7 +79,7 @@ static void dead_objects_are_never_read(void **state) {
 }
 
 static void dead_objects_may_outlast_their_type_and_its_number(void **state) {
-    program p = by_hand_start(state, "");
+    program p = program_start_stepped(state);
     item *chain = NULL;
     rgc_root(p.t, &chain);
     rgc_shape shape = {{"text", sizeof(rgc_bytes), NULL, 0}, .tail = RGC_TAIL_BYTES};
@@ -87,8 +88,8 @@ static void dead_objects_may_outlast_their_type_and_its_number(void **state) {
     rgc_type number = loaded->type;
     make_sparse_regions(&p, &chain, number);
     loaded = NULL;
-    by_hand_begin_cycle(&p);
-    by_hand_run_until(&p, REBUILDING);
+    stages_begin(&p);
+    stages_run_to(&p, REBUILDING);
     assert_null(rgc_type_name(p.heap, number));
     shape.fixed.size = 64 * KIB;
     assert_int_equal(rgc_type_define_shape(p.heap, &shape), number);
@@ -100,15 +101,15 @@ static void dead_objects_may_outlast_their_type_and_its_number(void **state) {
 
 /* Each evacuated region is filled at once with bytes that look just as its objects did. */
 static void a_remembered_slot_in_reused_space_is_left_alone(void **state) {
-    program p = by_hand_start(state, "pretenure=8k");
+    program p = program_start_stepped_with(state, "pretenure=8k");
     const space *heap = &parts_of(p.t)->space;
     item *chain = NULL;
     rgc_root(p.t, &chain);
     make_sparse_regions(&p, &chain, RGC_TYPE_BYTES);
     size_t image_bytes = heap->old_count * heap->region_bytes, length = heap->region_bytes / 4;
     char *image = memcpy(malloc(image_bytes), heap->start, image_bytes);
-    by_hand_begin_cycle(&p);
-    by_hand_finish_cycle(&p);
+    stages_begin(&p);
+    stages_finish(&p);
 
     static rgc_bytes *copies[256];
     size_t count = 0;
@@ -150,7 +151,7 @@ static void a_card_never_covers_the_bytes_beside_an_array(void **state) {
 }
 
 static void an_old_large_object_dies_only_by_marking(void **state) {
-    program p = by_hand_start(state, "");
+    program p = program_start_stepped(state);
     item *chain = NULL, *holder = item_new(&p, 1);
     rgc_root(p.t, &chain), rgc_root(p.t, &holder);
     make_sparse_regions(&p, &chain, RGC_TYPE_BYTES);
@@ -158,8 +159,8 @@ static void an_old_large_object_dies_only_by_marking(void **state) {
     size_t length = 2 * parts_of(p.t)->space.region_bytes + 100;
     rgc_bytes *large = rgc_new_bytes(p.t, length);
     rgc_store(p.t, &holder->payload, large);
-    by_hand_begin_cycle(&p);
-    by_hand_finish_cycle(&p);
+    stages_begin(&p);
+    stages_finish(&p);
     evacuate_all_chosen(&p);
     assert_ptr_equal(rgc_load(p.t, &holder->payload), large);
     assert_int_equal(flags_in(&p, &large->data[length - 1]), REGION_OLD);
@@ -197,17 +198,17 @@ static void promote_young_in_place(const program *p) {
 
 /* No barrier sees the edge from the young holder into a chosen region. */
 static void promote_an_edge_into_a_chosen_region(void **state, bool in_place) {
-    program p = by_hand_start(state, "max-tenuring-threshold=0");
+    program p = program_start_stepped_with(state, "max-tenuring-threshold=0");
     item *chain = NULL, *holder = NULL;
     rgc_root(p.t, &chain), rgc_root(p.t, &holder);
     make_sparse_regions(&p, &chain, RGC_TYPE_BYTES);
-    by_hand_begin_cycle(&p);
-    by_hand_run_until(&p, CLEARING_MARKS);
+    stages_begin(&p);
+    stages_run_to(&p, CLEARING_MARKS);
     assert_true(flags_in(&p, chain) & REGION_CHOSEN);
     holder = item_new(&p, 1);
     rgc_init(p.t, &holder->next, chain);
     if (!in_place) rgc_collect(p.t, RGC_YOUNG);
-    by_hand_finish_cycle(&p);
+    stages_finish(&p);
     if (in_place) {
         promote_young_in_place(&p);
         rgc_collect(p.t, RGC_YOUNG);
@@ -230,7 +231,7 @@ static void a_region_promoted_in_place_is_scanned_before_any_mixed_pause(void **
 }
 
 static void an_explicit_collection_traces_when_the_plan_is_not_to(void **state) {
-    program p = by_hand_start(state, "");
+    program p = program_start_stepped(state);
     assert_true(make_garbage(&p, 64 * KIB));
     p.heap->gc.plan.traces = false;
     rgc_collect(p.t, RGC_YOUNG);
@@ -239,18 +240,18 @@ static void an_explicit_collection_traces_when_the_plan_is_not_to(void **state) 
 }
 
 static void no_old_object_moves_during_marking(void **state) {
-    program p = by_hand_start(state, "");
+    program p = program_start_stepped(state);
     item *chain = NULL;
     rgc_root(p.t, &chain);
     make_sparse_regions(&p, &chain, RGC_TYPE_BYTES);
-    by_hand_begin_cycle(&p);
-    by_hand_finish_cycle(&p);
+    stages_begin(&p);
+    stages_finish(&p);
     assert_true(p.heap->gc.candidates.any_chosen);
     const item *before = chain;
-    by_hand_begin_cycle(&p);
+    stages_begin(&p);
     assert_false(flags_in(&p, chain) & REGION_CHOSEN);
     for (cycle_stage stage = MARKING; stage <= CLEARING_MARKS; stage++) {
-        by_hand_run_until(&p, stage);
+        stages_run_to(&p, stage);
         rgc_collect(p.t, RGC_YOUNG);
     }
     assert_int_equal(rgc_heap_stats(p.heap).mixed_pauses, 0);

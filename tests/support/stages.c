@@ -1,11 +1,19 @@
 #include "tests/support/stages.h"
 
+#include <stdio.h>
+
 #include "collectors/cycle.h"
 #include "collectors/requests.h"
 #include "runtime/heap.h"
 
+program program_start_stepped_with(void **state, const char *options) {
+    char joined[200];
+    snprintf(joined, sizeof joined, "heap=64m min-heap=64m concurrent-workers=0 %s", options);
+    return program_start_under(state, joined);
+}
+
 program program_start_stepped(void **state) {
-    return program_start_under(state, "heap=64m concurrent-workers=0");
+    return program_start_stepped_with(state, "");
 }
 
 cycle_stage stage_of(const program *p) {
@@ -13,13 +21,21 @@ cycle_stage stage_of(const program *p) {
 }
 
 void stages_begin(const program *p) {
-    collector_run_young(&p->heap->gc, p->t, RGC_CAUSE_EXPLICIT, MUST_TRACE | MUST_START_MARKING);
+    stages_run_to(p, IDLE);
+    collector_run_young(&p->heap->gc, p->t, RGC_CAUSE_EXPLICIT,
+                        MUST_TRACE | MUST_START_MARKING | MUST_BE_THOROUGH);
     assert_int_equal(stage_of(p), MARKING);
+    p->heap->gc.cycle.credit_ns = INT64_MAX / 2; /* so that allocation owes it nothing */
 }
 
 void stages_run_to(const program *p, cycle_stage stage) {
     while (stage_of(p) != stage) {
         assert_int_not_equal(stage_of(p), IDLE);
-        cycle_step(&p->heap->gc, p->t, NO_DEADLINE, RGC_SLICE_ASSIST);
+        cycle_step(&p->heap->gc, p->t, 0, RGC_SLICE_ASSIST); /* the shortest slice that there is */
     }
+}
+
+size_t stages_finish(const program *p) {
+    stages_run_to(p, IDLE);
+    return rgc_heap_stats(p->heap).live_bytes;
 }
