@@ -115,7 +115,7 @@ static void a_remembered_slot_in_reused_space_is_left_alone(void **state) {
     size_t count = 0;
     while (evacuate_one_old_region(&p)) {
         for (int i = 0; i < 6; i++) {
-            p.heap->gc.old_limit = SIZE_MAX;
+            p.heap->gc.born_old_limit = SIZE_MAX;
             rgc_bytes *made = rgc_new_bytes(p.t, length);
             size_t offset = (size_t)((char *)made->data - heap->start);
             if (offset + length <= image_bytes)
