@@ -1,7 +1,9 @@
 /* Loaders, unloading and the metaspace. */
+#include "runtime/heap.h"
 #include "tests/support/crowd.h"
 #include "tests/support/stages.h"
 #include "tests/support/watch.h"
+#include "tracing/mark.h"
 
 static rgc_type_object *load_item(const program *p, rgc_loader *loader) {
     return rgc_type_load(p->t, loader, &(rgc_shape){.fixed = item_layout}, 1);
@@ -152,6 +154,23 @@ static void a_type_outlives_the_finalizers_of_its_instances(void **state) {
     rgc_heap_destroy(p.heap);
 }
 
+static void a_type_is_not_handed_out_while_it_is_marked_for_a_finalizer(void **state) {
+    program p = program_start_stepped(state);
+    rgc_type type = load_with_static(&p)->type;
+    void *instance = rgc_new(p.t, type);
+    rgc_root(p.t, &instance);
+    rgc_finalizer_add(p.t, instance, look_at_own_type, &p);
+    make_old(&p);
+    instance = NULL;
+    stages_begin(&p);
+    stages_run_to(&p, MARKING_DOOMED);
+    while (!marking_step(parts_of(p.t), &(slice){p.t, NO_DEADLINE, false})) continue;
+    assert_null(rgc_type_object_of(p.t, type));
+    stages_run_to(&p, IDLE);
+    assert_int_equal(rgc_finalizers_run(p.t, 0), 1);
+    rgc_heap_destroy(p.heap);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         UNDER_EACH_COLLECTOR(an_instance_the_loader_or_the_object_keeps_a_type),
@@ -161,6 +180,7 @@ int main(void) {
         UNDER_EACH_COLLECTOR(defining_and_dropping_types_for_ever_takes_bounded_memory),
         UNDER_MARKING_COLLECTORS(a_type_looked_up_during_marking_lives_and_after_remark_is_gone),
         UNDER_EACH_COLLECTOR(a_type_outlives_the_finalizers_of_its_instances),
+        UNDER_MARKING_COLLECTORS(a_type_is_not_handed_out_while_it_is_marked_for_a_finalizer),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

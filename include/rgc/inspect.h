@@ -21,8 +21,10 @@ RGC_API size_t rgc_census(rgc_thread *t, rgc_census_row *rows, size_t capacity);
 typedef struct {
     void *object; /* not a root: stale once objects may have moved */
     rgc_type type;
-    const char *via; /* "local", "global", "handle" and so on for the first step; then mostly "field" */
-    size_t offset;   /* of the field in the object of the step before */
+    /* For the first step "local", "global", "range", "handle", "pin", "monitor", "finalizer" or "permanent
+     * type"; then "field", "soft reference", "ephemeron" or "type". */
+    const char *via;
+    size_t offset; /* of the field in the object of the step before */
 } rgc_path_step;
 
 /* Finds a shortest path from a root to the object, in a pause. Returns its length, or 0 if there is none,
