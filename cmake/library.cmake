@@ -2,8 +2,8 @@
 find_package(Threads REQUIRED)
 
 # liburcu is under the LGPL, so it is always linked dynamically.
-find_path(RGC_URCU_INCLUDE_DIR urcu/urcu-bp.h REQUIRED)
-set(urcu_libraries urcu-bp urcu-cds urcu-common)
+find_path(RGC_URCU_INCLUDE_DIR urcu/rculfhash.h REQUIRED)
+set(urcu_libraries urcu-cds urcu-common)
 set(rgc_dependencies Threads::Threads m)
 foreach(name IN LISTS urcu_libraries)
     find_library(RGC_${name}_LIBRARY lib${name}.so REQUIRED)

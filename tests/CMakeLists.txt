@@ -1,12 +1,14 @@
 # Each *_test.c here is one cmocka program. It links rgc_testing: the library with its internals visible,
 # assertions on and faults that can be injected.
 find_library(RGC_CMOCKA_LIBRARY cmocka REQUIRED)
+# For the tests whose host uses liburcu itself.
+find_library(RGC_URCU_BP_LIBRARY liburcu-bp.so REQUIRED)
 
 add_library(rgc_testing STATIC ${rgc_sources})
 target_compile_definitions(rgc_testing PUBLIC RGC_TESTING)
 target_compile_options(rgc_testing PUBLIC -UNDEBUG)
 target_include_directories(rgc_testing PUBLIC ${PROJECT_SOURCE_DIR}/include ${RGC_URCU_INCLUDE_DIR})
-target_link_libraries(rgc_testing PUBLIC ${rgc_dependencies})
+target_link_libraries(rgc_testing PUBLIC ${rgc_dependencies} ${RGC_URCU_BP_LIBRARY})
 # Linters and editors see each source once, in this build, which has the most code.
 set_target_properties(rgc_objects PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 

@@ -130,8 +130,8 @@ static void soft_referents_go_by_least_recent_use(void **state) {
 }
 
 static void all_soft_referents_go_before_an_allocation_is_refused(void **state) {
-    enum { ENTRIES = 100 };
-    program p = program_start_under(state, "heap=8m");
+    enum { ENTRIES = 25 };
+    program p = program_start_under(state, "heap=2m");
     rgc_refs *cache = rgc_new_refs(p.t, ENTRIES);
     item *chain = NULL;
     rgc_root(p.t, &cache), rgc_root(p.t, &chain);
