@@ -8,10 +8,10 @@
 
 /* In a pause, with every buffer and log handed in. `marks_are_complete` holds from remark until the marks are
  * cleared. Returns the reachable object in which the address `sought` lies, if there is one. */
-const char *verify_heap(heap_parts *heap, bool marks_are_complete, const void *sought);
+const char *verify_heap(heap_parts *parts, bool marks_are_complete, const void *sought);
 
 /* verify_regions.c: the accounts of the regions and anchors, and that young regions can be walked. */
-void verify_regions(const heap_parts *heap);
+void verify_regions(const heap_parts *parts);
 
 /* verify_faults.c */
 
