@@ -4,8 +4,8 @@
 #include "runtime/heap.h"
 #include "tests/support/crowd.h"
 
-/* Far too small for a collector that recursed. */
-#define SMALL_STACK_BYTES (256 * KIB)
+/* Far too small for a collector that recursed. Sanitizers keep much of their own on a stack. */
+#define SMALL_STACK_BYTES (is_instrumented() ? 2 * MIB : 256 * KIB)
 
 static void run_with_stack(const program *p, size_t stack_bytes, crowd_task *task) {
     pthread_attr_t usual, sized;
