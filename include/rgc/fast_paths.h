@@ -93,12 +93,17 @@ RGC_HELPER void rgc_fast_barrier(rgc_thread *t, uintptr_t edge, uint32_t overwri
         rgc_slow_remember(t, edge);
 }
 
+/* A value may point outside the window, where its bits 3 to 34 would name something else. */
+RGC_HELPER uint32_t rgc_fast_value_reference(const rgc_fast_state *fast, rgc_value value) {
+    uintptr_t words = ((uintptr_t)rgc_fast_value_object(&fast->tagging, value) - fast->window) >> 3;
+    return words <= UINT32_MAX ? (uint32_t)words : 0;
+}
+
 RGC_HELPER void rgc_fast_value_barrier(rgc_thread *t, rgc_tagged *field, rgc_value overwritten,
                                        rgc_value stored) {
-    const rgc_tagging *tagging = &RGC_FAST(t)->tagging;
     rgc_fast_barrier(t, (uintptr_t)field + RGC_FAST_EDGE_VALUE,
-                     rgc_fast_reference(rgc_fast_value_object(tagging, overwritten)),
-                     rgc_fast_reference(rgc_fast_value_object(tagging, stored)));
+                     rgc_fast_value_reference(RGC_FAST(t), overwritten),
+                     rgc_fast_value_reference(RGC_FAST(t), stored));
 }
 
 /* The one allocation body. `bytes` is a multiple of 8. */

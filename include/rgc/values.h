@@ -23,7 +23,7 @@ typedef struct {
 } rgc_values;
 
 /* A value refers to the object at `value & address_mask` if `(value & tag_mask) == tag` and that address is
- * not zero. When the object moves, the bits outside the address stay.
+ * in the heap; any other is left alone. When the object moves, the bits outside the address stay.
  *
  *   low-bit tags (the default)   {7, 0, ~7}
  *   NaN-boxing                   {0xffff000000000000, 0xfffc000000000000, 0x0000fffffffffff8} */
