@@ -70,7 +70,8 @@ static void work(void *context, unsigned worker) {
     evacuation *job = context;
     heap_parts *heap = job->heap;
     evacuator *w = worker ? prepare_worker(job, worker) : &heap->evacuators[0];
-    if (worker && !pool_join(&job->pool)) return;
+    /* A pause that gave up among the pins has not claimed them all, so it must copy nothing. */
+    if (worker ? !pool_join(&job->pool) : pool_is_finished(&job->pool)) return;
     job_tickets tickets = {&job->tickets, 0, 0};
 
     uint64_t began_ns = now_ns();
@@ -126,7 +127,7 @@ evacuation_result evacuate(heap_parts *heap, rgc_thread *t, const evacuation_pla
 
     for (const evacuator *w = heap->evacuators; w < heap->evacuators + job.workers; w++) {
         result.slots += w->slots_read;
-        
+
         for (size_t age = 0; age <= RGC_MAX_AGE; age++) {
             size_t promoted = w->copied_bytes[false][age], aged = w->copied_bytes[true][age];
             result.young_copied_bytes += promoted + aged;
@@ -135,8 +136,9 @@ evacuation_result evacuate(heap_parts *heap, rgc_thread *t, const evacuation_pla
             result.age_bytes[MIN(age + 1, RGC_MAX_AGE)] += aged;
         }
     }
-        /* The workers do not tell old objects from young ones, but marking has said how many of them live. */
-    for (const region *old = plan->old_regions; old; old = old->next) result.old_copied_bytes += old->used_bytes;
+    /* The workers do not tell old objects from young ones, but marking has said how many of them live. */
+    for (const region *old = plan->old_regions; old; old = old->next)
+        result.old_copied_bytes += old->used_bytes;
     result.old_copied_bytes = MIN(result.old_copied_bytes, result.promoted_bytes);
     result.young_copied_bytes -= result.old_copied_bytes;
     result.promoted_bytes -= result.old_copied_bytes;

@@ -165,32 +165,40 @@ static inline uint64_t undo_entry(reference original, uint64_t first) {
     return (uint64_t)original << 32 | first >> 32;
 }
 
+ALWAYS_INLINE bool log_first_word(evacuator *w, const char *object, uint64_t first) {
+    if (!w->undoable ||
+        chain_append(&w->undo_objects, &w->heap->packets, undo_entry(reference_to(object), first)))
+        return true;
+    give_up(w);
+    return false;
+}
+
 ALWAYS_INLINE bool claim(evacuator *w, char *object, uint64_t *first, uint64_t claimed) {
-    if (w->undoable &&
-        !chain_append(&w->undo_objects, &w->heap->packets, undo_entry(reference_to(object), *first))) {
-        give_up(w);
-        return false;
-    }
+    if (!log_first_word(w, object, *first)) return false;
     if (swap_first_word(object, first, claimed, w->shared)) return true;
     if (w->undoable) w->undo_objects->count--;
     return false;
 }
 
-NEVER_INLINE static reference keep_in_place(evacuator *w, char *object, uint64_t first) {
+static void scan_kept(evacuator *w, char *object) {
     space *heap = &w->heap->space;
-    reference self = reference_to(object);
-    if (!claim(w, object, &first, first | HEADER_KEPT)) return forwarded_by(first, self);
-    const type_entry *type = &heap->lens.types[first & RGC_FAST_TYPE_MASK];
     region *home = region_of(heap, object);
-    if (!home->large) mark_object(heap, object, size_with_length(type, first >> 32), true);
+    if (!home->large) mark_object(heap, object, size_of(heap, object), true);
     STORE_RELAXED(&home->has_kept, true);
-    if (w->watching) waiting_wake(&w->job->waiting, self);
-    scan_object(w, type, object, self);
-    return self;
+    if (w->watching) waiting_wake(&w->job->waiting, reference_to(object));
+    scan_object(w, type_of(&heap->types, object), object, reference_to(object));
 }
 
+NEVER_INLINE static reference keep_in_place(evacuator *w, char *object, uint64_t first) {
+    if (claim(w, object, &first, first | HEADER_KEPT)) scan_kept(w, object);
+    return forwarded_by(first, reference_to(object));
+}
+
+/* Only the header is touched, since a thread in a safe region may be writing the rest of the first word. */
 void evacuate_pinned(evacuator *w, char *object) {
-    keep_in_place(w, object, *(heap_word *)object);
+    if (!log_first_word(w, object, 0)) return;
+    *header_of(object) |= HEADER_KEPT;
+    scan_kept(w, object);
 }
 
 static bool take_survivor_region(evacuator *w) {

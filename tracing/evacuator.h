@@ -65,8 +65,8 @@ typedef struct evacuator {
 /* Where an object is after this pause, or 0 if it has not been reached. */
 static inline reference reached_at(const space *heap, reference target) {
     if (!(flags_at(&heap->lens, target) & REGION_FROM)) return target;
-    uint64_t first = *(heap_word *)object_at(&heap->lens, target);
-    return first & HEADER_FORWARDED ? (reference)(first >> 32) : first & HEADER_KEPT ? target : 0;
+    const half_word *header = header_of(object_at(&heap->lens, target));
+    return *header & HEADER_FORWARDED ? header[1] : *header & HEADER_KEPT ? target : 0;
 }
 
 /* Leaves the worker's current survivor region walkable. */
