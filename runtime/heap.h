@@ -34,8 +34,9 @@ struct rgc_heap {
     rcu_table strings;
 };
 
+/* Not through t->heap, which a background thread lacks: its pauses fill queues, and so run the barrier. */
 static inline heap_parts *parts_of(const rgc_thread *t) {
-    return &t->heap->gc.heap;
+    return CONTAINER_OF(t->world, heap_parts, world);
 }
 
 /* attach.c: frees what the runtime keeps in the record of a thread that leaves, or that a fork has dropped.
