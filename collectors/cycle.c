@@ -124,20 +124,6 @@ void cycle_mark_now_if_asked(stop *s) {
     if (!s->gc->heap.config.concurrent && s->gc->cycle.stage == MARKING) remark(s, NO_DEADLINE);
 }
 
-void cycle_abort(stop *s) {
-    collector *gc = s->gc;
-    heap_parts *heap = &gc->heap;
-    candidates_drop_all(gc);
-    if (gc->cycle.stage == IDLE) return;
-    world_set_marking(&heap->world, false);
-    weak_set_judging(heap, false);
-    logs_hand_in(&heap->logs, &s->thread->logs);
-    marking_forget(heap);
-    sweep_clear_step(heap, &(slice){s->thread, NO_DEADLINE, true}, &(size_t){0}, NO_HOLES);
-    gc->cycle.work_ns = (uint64_t)MAX(gc->cycle.predicted_work_ns, (double)gc->cycle.work_ns);
-    end_cycle(gc, true);
-}
-
 static bool work_on(collector *gc, cycle_stage stage, const slice *turn) {
     heap_parts *heap = &gc->heap;
     cycle *current = &gc->cycle;
@@ -154,6 +140,24 @@ static bool work_on(collector *gc, cycle_stage stage, const slice *turn) {
     case IDLE: return rebuild_step(heap, turn);
     }
     return true;
+}
+
+void cycle_abort(stop *s) {
+    collector *gc = s->gc;
+    heap_parts *heap = &gc->heap;
+    candidates_drop_all(gc);
+    if (gc->cycle.stage == IDLE) return;
+    slice whole = {s->thread, NO_DEADLINE, true};
+    /* A referent that has read as NULL must not come back, though the next marking might keep it softly. */
+    if (gc->cycle.stage == CLEARING_WEAK || gc->cycle.stage == CLEARING_PHANTOMS)
+        work_on(gc, gc->cycle.stage, &whole);
+    world_set_marking(&heap->world, false);
+    weak_set_judging(heap, false);
+    logs_hand_in(&heap->logs, &s->thread->logs);
+    marking_forget(heap);
+    sweep_clear_step(heap, &whole, &(size_t){0}, NO_HOLES);
+    gc->cycle.work_ns = (uint64_t)MAX(gc->cycle.predicted_work_ns, (double)gc->cycle.work_ns);
+    end_cycle(gc, true);
 }
 
 /* With the lock held and no thread inside. Returns true if the stage ends with a pause instead. */
