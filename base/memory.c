@@ -1,5 +1,6 @@
 #include "base/memory.h"
 
+#include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -74,10 +75,10 @@ void memory_unmap(void *start, size_t bytes) {
     if (start) munmap(start, bytes);
 }
 
-static void advise_pages_inside(void *start, size_t bytes, int advice) {
+static bool advise_pages_inside(void *start, size_t bytes, int advice) {
     uintptr_t from = align_up((uintptr_t)start, page_bytes()),
               to = align_down((uintptr_t)start + bytes, page_bytes());
-    if (from < to) madvise((void *)from, to - from, advice);
+    return from >= to || madvise((void *)from, to - from, advice) == 0;
 }
 
 void memory_prefer_huge_pages(void *start, size_t bytes) {
@@ -89,7 +90,7 @@ void memory_touch(void *start, size_t bytes) {
 }
 
 void memory_discard(void *start, size_t bytes) {
-    advise_pages_inside(start, bytes, MADV_DONTNEED);
+    if (!advise_pages_inside(start, bytes, MADV_DONTNEED)) memset(start, 0, bytes);
 }
 
 void memory_poison(void *start, size_t bytes) {

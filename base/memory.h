@@ -20,7 +20,8 @@ void memory_prefer_huge_pages(void *start, size_t bytes);
 /* Faults the pages in, and leaves their contents alone, so that other threads may be using them. */
 void memory_touch(void *start, size_t bytes);
 
-/* Returns the whole pages in the range to the system. They read as zero afterwards. */
+/* Returns the whole pages in the range to the system, unless the host has locked them. Either way they
+ * read as zero afterwards. */
 void memory_discard(void *start, size_t bytes);
 
 /* Under AddressSanitizer, makes any access an error, and ends that. */
