@@ -143,6 +143,7 @@ static cost run_with_goal(lab *l, const char *goal) {
     lab_close(l);
     size_t pauses = stats.young_pauses + stats.mixed_pauses + stats.full_pauses;
     show_log(l, text_format("^GC\\(%llu\\) (Pause.*->|.*Eden)", (unsigned long long)l->last.id));
+    printf("        %.1f ms in pauses, on this machine\n", (double)l->paused_ns / 1e6);
     return (cost){stats.allocated_bytes / (pauses + 1), pauses, l->moved_bytes};
 }
 

@@ -19,6 +19,7 @@ static void keep_mixed_regions(lab *l, const rgc_regions_event *map) {
 static void observe(const rgc_event *event, void *context) {
     lab *l = context;
     if (event->kind == RGC_EVENT_REGIONS) keep_mixed_regions(l, &event->regions);
+    if (event->kind == RGC_EVENT_PAUSE) l->paused_ns += event->pause.duration_ns;
     if (event->kind != RGC_EVENT_COLLECTION) return;
     l->last = event->collection;
     l->moved_bytes +=

@@ -18,9 +18,10 @@ typedef struct {
     rgc_thread *t;
     rgc_policy policy; /* for the next heap */
 
-    /* Both are current when rgc_collect or lab_close returns. */
+    /* These are current when rgc_collect or lab_close returns. */
     rgc_collection_event last;
     size_t moved_bytes; /* copied or promoted, by all collections of this heap */
+    uint64_t paused_ns;
     /* The regions as the heap's first mixed pause found them. */
     rgc_region_state *regions;
     size_t region_count;
