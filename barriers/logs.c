@@ -1,5 +1,7 @@
 #include "barriers/logs.h"
 
+#include <string.h>
+
 #include "barriers/cards.h"
 #include "regions/marks.h"
 
@@ -40,6 +42,7 @@ void log_overwritten(barrier_logs *logs, thread_logs *own, reference overwritten
 
 void logs_hand_in(barrier_logs *logs, thread_logs *own) {
     if (own->slots) logs_add_debt(logs, own->slots->count);
+    if (own->slots || LOAD_RELAXED(&logs->lost)) memset(own->recent, 0, sizeof own->recent);
     queue_add(&logs->slots, chain_take(&own->slots));
     queue_add(&logs->cards, chain_take(&own->cards));
     queue_add(&logs->overwritten, chain_take(&own->overwritten));

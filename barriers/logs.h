@@ -14,8 +14,13 @@
 #include "base/packets.h"
 #include "regions/space.h"
 
+/* Neighbouring fields get neighbouring entries, which hold the rest of the address. */
+enum { RECENT_SLOTS = 1024 };
+
 typedef struct {
     packet *slots, *cards, *overwritten;
+    uint32_t
+        recent[RECENT_SLOTS]; /* logged since the last pause; a stack or a ring would log them for ever */
 } thread_logs;
 
 typedef struct {
@@ -48,7 +53,12 @@ ALWAYS_INLINE bool log_entry(barrier_logs *logs, packet **own, packet_queue *que
 }
 
 ALWAYS_INLINE bool log_slot(barrier_logs *logs, thread_logs *own, edge slot) {
-    return log_entry(logs, &own->slots, &logs->slots, slot, 1);
+    uint32_t *recent = &own->recent[slot / sizeof(rgc_ref) % RECENT_SLOTS];
+    uint32_t rest = (uint32_t)(slot / sizeof(rgc_ref) / RECENT_SLOTS);
+    if (*recent == rest) return true;
+    bool in_time = log_entry(logs, &own->slots, &logs->slots, slot, 1);
+    if (LIKELY(own->slots)) *recent = rest;
+    return in_time;
 }
 
 void log_overwritten(barrier_logs *logs, thread_logs *own, reference overwritten);

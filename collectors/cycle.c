@@ -15,7 +15,8 @@
 /* Remark gives up after this, and marking goes on; see slice_length. */
 enum { REMARK_SLICES = 2 };
 
-/* The most that one refill of a buffer costs a mutator. A cycle that needs more ends in a stall. */
+/* The most that a buffer, or each megabyte of a large object, costs. A cycle that needs more ends in a stall.
+ */
 enum { MAX_ASSIST_SLICES = 4 };
 
 /* Garbage counts as lying together when this much more of it fills whole regions than does not. */
@@ -272,7 +273,8 @@ void cycle_assist(collector *gc, rgc_thread *t, size_t bytes) {
         current->credit_ns -= owed_ns;
         return;
     }
-    t->assist_debt_ns = MIN(t->assist_debt_ns + owed_ns, (int64_t)(MAX_ASSIST_SLICES * slice_length(gc)));
+    uint64_t most_ns = MAX_ASSIST_SLICES * slice_length(gc) * MAX(bytes / MIB, 1);
+    t->assist_debt_ns = MIN(t->assist_debt_ns + owed_ns, (int64_t)most_ns);
     for (bool found = true; found && t->assist_debt_ns >= (int64_t)MIN_SLICE_NS && cycle_has_work(gc);) {
         uint64_t start_ns = now_ns();
         found = cycle_step(gc, t, (uint64_t)t->assist_debt_ns, RGC_SLICE_ASSIST);

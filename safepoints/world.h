@@ -40,7 +40,6 @@ typedef struct {
 /* A thread owns its record while it runs, and a pause's leader owns it otherwise. */
 struct rgc_thread {
     rgc_fast_state fast;
-    thread_logs logs;
     tlab tlab;
     rgc_heap *heap;
     world *world;
@@ -85,6 +84,8 @@ struct rgc_thread {
         size_t stack_bytes;
         checked_root roots[16]; /* the innermost ones */
     } checked;                  /* see checks.c */
+
+    thread_logs logs; /* last, because it is large and a pause seldom reads all of it */
 };
 
 static inline rgc_thread *thread_of(list_node *link) {
