@@ -12,8 +12,10 @@
 #define EDEN_SHARE 0.6
 #define EDEN_SHARE_IN_CYCLE 0.25
 
-/* Where the heap can grow, eden stays under this or the live bytes. */
-#define MODEST_EDEN_BYTES (64 * MIB)
+/* Where the heap can grow, eden stays under this for each worker, or the live bytes. */
+#define MODEST_EDEN_BYTES (16 * MIB)
+
+#define WORTH_WAKING_NS (250.0 * MICROSECOND)
 
 /* The reserve for evacuation, as a divisor of the heap, and at most. */
 enum { RESERVE_DIVISOR = 32 };
@@ -66,7 +68,8 @@ static void size_heap(collector *gc) {
     const heap_config *config = &gc->heap.config;
     const space *heap = &gc->heap.space;
     size_t live_bytes = gc->counts.live_bytes,
-           eden_bytes = MIN(gc->pauses.worthwhile_bytes, MAX(MODEST_EDEN_BYTES, live_bytes));
+           eden_bytes =
+               MIN(gc->pauses.worthwhile_bytes, MAX(MODEST_EDEN_BYTES * config->workers, live_bytes));
     size_t wanted =
         live_bytes + old_space_slack(&gc->cycle.model, live_bytes) + MAX(eden_bytes, config->young_bytes);
     gc->capacity_bytes = MIN(MAX(wanted, config->min_heap_bytes), space_bytes(heap));
@@ -148,6 +151,13 @@ static old_set take_old_regions(collector *gc, unsigned needs) {
     return taken;
 }
 
+/* Stopped mutators join a pause at once, but waking a thread takes as long as a short one lasts. */
+static unsigned useful_workers(const collector *gc, uint64_t old_ns) {
+    unsigned workers = old_ns ? gc->heap.config.workers : gc->plan.workers;
+    bool is_short = MIN(gc->pauses.serial_ns + (double)old_ns, (double)gc->plan.budget_ns) < WORTH_WAKING_NS;
+    return is_short && gc->plan.budget_ns ? MIN(workers, 1 + gc->heap.world.gang.volunteers) : workers;
+}
+
 static evacuation_result evacuate_under_budget(stop *s, const old_set *old, bool starts_marking,
                                                unsigned needs) {
     collector *gc = s->gc;
@@ -155,7 +165,7 @@ static evacuation_result evacuate_under_budget(stop *s, const old_set *old, bool
     s->event.predicted_ns += old_ns;
     s->event.old_regions_taken = old->count;
     bool has_budget = gc->plan.budget_ns && !(needs & (MUST_TRACE | MUST_RECLAIM_OLD));
-    evacuation_plan plan = {.workers = old->count || needs ? gc->heap.config.workers : gc->plan.workers,
+    evacuation_plan plan = {.workers = needs ? gc->heap.config.workers : useful_workers(gc, old_ns),
                             .tenuring_threshold = starts_marking ? 0 : gc->tenuring_threshold,
                             .survivor_bytes = gc->survivor_limit,
                             .leaves_no_young = starts_marking,

@@ -153,11 +153,6 @@ void types_unload(type_table *types, rgc_type type) {
     metadata_free(types->meta, details, details->bytes);
 }
 
-const type_entry *types_find(const type_table *types, rgc_type type) {
-    if (type >= MAX_TYPES) return NULL;
-    return __atomic_load_n(&types->entries[type].details, __ATOMIC_ACQUIRE) ? &types->entries[type] : NULL;
-}
-
 static bool define_builtin_types(type_table *types) {
     /* In the order of their numbers. */
     const rgc_shape shapes[FIRST_USER_TYPE - 1] = {

@@ -56,7 +56,7 @@ typedef struct {
     uint8_t element_bytes; /* 0 without a tail */
     uint8_t tail;          /* an rgc_tail */
     bool plain;            /* ref_mask is all that tracing needs to know */
-    uint8_t short_bytes; /* the size, if it is plain, has no tail and is short; else 0 */
+    uint8_t short_bytes;   /* the size, if it is plain, has no tail and is short; else 0 */
     type_details *details; /* NULL for a free number */
     size_t next_free;
 } type_entry;
@@ -80,4 +80,7 @@ rgc_type types_define(type_table *types, const rgc_shape *shape, const uint32_t 
 void types_unload(type_table *types, rgc_type type);
 
 /* NULL unless the number names a type. */
-const type_entry *types_find(const type_table *types, rgc_type type);
+static inline const type_entry *types_find(const type_table *types, rgc_type type) {
+    if (type >= MAX_TYPES) return NULL;
+    return __atomic_load_n(&types->entries[type].details, __ATOMIC_ACQUIRE) ? &types->entries[type] : NULL;
+}

@@ -109,25 +109,43 @@ void roots_settle_ranges(root_set *roots, const space *heap, bool young_is_empty
 }
 
 typedef struct {
+    const space *space;
+    bool young_only;
     job_tickets *tickets;
     root_visitor *visit;
     void *context;
 } visit_plan;
 
 /* Locals and globals are listed by address; the words of a range are the roots themselves. */
-static void visit_words(const visit_plan *plan, root_kind kind, const uintptr_t *words, size_t count) {
+ALWAYS_INLINE size_t find_edges(root_kind kind, const uintptr_t *words, size_t count, edge *edges) {
+    size_t found = 0;
+    for (size_t i = 0; i < count; i++) {
+        uintptr_t root = kind == ROOT_RANGE ? (uintptr_t)&words[i] + RGC_FAST_ROOT_IS_VALUE : words[i];
+        edges[found] =
+            root & RGC_FAST_ROOT_IS_VALUE ? root - RGC_FAST_ROOT_IS_VALUE + EDGE_VALUE : root + EDGE_POINTER;
+        found += root != 0;
+        if (kind == ROOT_GLOBAL && root) __builtin_prefetch((void *)root);
+    }
+    return found;
+}
+
+static size_t keep_young(const space *heap, edge *edges, size_t count) {
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        edge root = edges[i];
+        if (edge_is_ref(root)) __builtin_unreachable();
+        if (UNLIKELY(flags_at(&heap->lens, edge_target(heap, root)) & REGION_YOUNG)) edges[kept++] = root;
+    }
+    return kept;
+}
+
+ALWAYS_INLINE void visit_words(const visit_plan *plan, root_kind kind, const uintptr_t *words, size_t count) {
     for (size_t from = 0; from < count; from += ROOTS_PER_JOB) {
         if (!next_job_is_mine(plan->tickets)) continue;
         edge edges[ROOTS_PER_JOB];
-        size_t found = 0;
-        for (size_t i = from; i < MIN(count, from + ROOTS_PER_JOB); i++) {
-            uintptr_t root = kind == ROOT_RANGE ? (uintptr_t)&words[i] + RGC_FAST_ROOT_IS_VALUE : words[i];
-            edges[found] = root & RGC_FAST_ROOT_IS_VALUE ? root - RGC_FAST_ROOT_IS_VALUE + EDGE_VALUE
-                                                         : root + EDGE_POINTER;
-            found += root != 0;
-            if (kind == ROOT_GLOBAL && root) __builtin_prefetch((void *)root);
-        }
-        plan->visit(plan->context, kind, edges, found);
+        size_t found = find_edges(kind, words + from, MIN(count - from, ROOTS_PER_JOB), edges);
+        plan->visit(plan->context, kind, edges,
+                    plan->young_only ? keep_young(plan->space, edges, found) : found);
     }
 }
 
@@ -145,7 +163,7 @@ static size_t local_count(const rgc_thread *t) {
 
 void roots_visit(const root_set *roots, world *all, bool young_only, job_tickets *tickets,
                  root_visitor *visit, void *context) {
-    visit_plan plan = {tickets, visit, context};
+    visit_plan plan = {all->space, young_only, tickets, visit, context};
     LIST_EACH(link, &all->threads)
         visit_words(&plan, ROOT_LOCAL, thread_of(link)->root_base, local_count(thread_of(link)));
     visit_words(&plan, ROOT_GLOBAL, roots->globals, roots->global_capacity);

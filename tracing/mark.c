@@ -80,10 +80,11 @@ ALWAYS_INLINE void reach_through(void *context, edge at) {
     reach(m, &m->heap->space.lens, edge_target(&m->heap->space, at));
 }
 
-static void reach_ready_values(marker *m, reference key) {
+/* Bit n of `keys` stands for the object n words after `first`. */
+NEVER_INLINE static void reach_ready_values(marker *m, reference first, uint64_t keys) {
     marking_state *marking = &m->heap->marking;
     spin_acquire(&marking->waiting_lock);
-    waiting_wake(&marking->waiting, key);
+    for (; keys; keys &= keys - 1) waiting_wake(&marking->waiting, first + (reference)__builtin_ctzll(keys));
     for (reference ready; (ready = waiting_take_ready(&marking->waiting));)
         reach_through(m, ephemeron_value_edge(object_at(&m->heap->space.lens, ready)));
     spin_release(&marking->waiting_lock);
@@ -101,7 +102,7 @@ static bool wait_for_key(marker *m, const char *ephemeron, reference key) {
     bool waits = waiting_add(&marking->waiting, &m->heap->meta, key, reference_to(ephemeron));
     spin_release(&marking->waiting_lock);
     region_flags_add(heap, region_of(heap, object_at(&heap->lens, key)), REGION_WATCHED);
-    if (survives_marking(heap, key)) reach_ready_values(m, key);
+    if (survives_marking(heap, key)) reach_ready_values(m, key, 1);
     return waits;
 }
 
@@ -161,15 +162,12 @@ static void mark_and_scan(marker *m, char *object) {
     size_t bytes = object_bytes(type, object);
     mark_object(heap, object, bytes, m->shared);
     if (m->heap->marking.for_compaction) note_overhang(heap, object, bytes);
-    if (UNLIKELY(is_watched(&heap->lens, reference_to(object)))) reach_ready_values(m, reference_to(object));
+    if (UNLIKELY(is_watched(&heap->lens, reference_to(object))))
+        reach_ready_values(m, reference_to(object), 1);
     if (type->plain)
         visit_fixed_fields(type, object, reach_through, m);
     else
         scan_unusual(m, type, object);
-}
-
-NEVER_INLINE static void wake_for_block(marker *m, reference block, uint64_t marked) {
-    for (; marked; marked &= marked - 1) reach_ready_values(m, block + (reference)__builtin_ctzll(marked));
 }
 
 /* The common case of mark_and_scan. Objects that lie together mostly refer to each other, so it follows the
@@ -178,7 +176,7 @@ NEVER_INLINE static void wake_for_block(marker *m, reference block, uint64_t mar
 ALWAYS_INLINE int mark_within_block(marker *m, const lens *view, uint64_t *word, reference first,
                                     reference near) {
     reference block = first & ~63U, inside[BLOCK_BYTES / sizeof(rgc_ref)], *top = inside;
-    uint64_t before = LOAD_RELAXED(word), marked = before;
+    uint64_t before = LOAD_RELAXED(word), marked = before, starts = 0;
     for (reference next = first;; next = *--top) {
         while (!(marked >> next % 64 & 1)) {
             const half_word *field = header_of(object_at(view, next));
@@ -193,6 +191,7 @@ ALWAYS_INLINE int mark_within_block(marker *m, const lens *view, uint64_t *word,
                 break;
             }
             marked |= ((UINT64_C(1) << words) - 1) << next % 64;
+            starts |= UINT64_C(1) << next % 64;
             bool descends = false;
             for (uint64_t mask = type->ref_mask; field++, mask >>= 1;) {
                 reference target = mask & 1 ? LOAD_RELAXED(field) : 0;
@@ -209,7 +208,7 @@ ALWAYS_INLINE int mark_within_block(marker *m, const lens *view, uint64_t *word,
     }
     if (marked == before) return 0;
     mark_bits(word, marked ^ before, m->shared);
-    if (UNLIKELY(is_watched(view, block))) wake_for_block(m, block, marked ^ before);
+    if (UNLIKELY(is_watched(view, block))) reach_ready_values(m, block, starts);
     return __builtin_popcountll(marked ^ before);
 }
 
