@@ -111,8 +111,9 @@ static void add_roots(actor *a, bool has_features) {
     m->queue = rgc_queue_new(a->t);
     REQUIRE(m->table.object && m->board && m->queue, "%s", rgc_last_error());
     size_t holds = has_features ? PICK(&a->dice, BY_PIN, HOLD_COUNT) : BY_HANDLE;
+    bool mostly_pins = holds == HOLD_COUNT && one_in(&a->dice, 2); /* so that they hold most regions */
     for (shared_root *root = m->roots; root < m->roots + ROOT_COUNT; root++) {
-        root->hold = below(&a->dice, holds);
+        root->hold = mostly_pins && !one_in(&a->dice, 4) ? BY_PIN : below(&a->dice, holds);
         root->range = (rgc_range){&root->value, &root->value + 1, {0}};
         if (root->hold == BY_RANGE || root->hold == BY_PARKED_RANGE) rgc_range_add(a->t, &root->range);
         if (root->hold == BY_PARKED_RANGE) rgc_range_park(a->t, &root->range);
