@@ -68,19 +68,23 @@ typedef struct {
 enum { RETURNS, EXITS_NESTED, EXITS_IN_A_SAFE_REGION, IS_CANCELLED, WAYS };
 
 /* Leaves a young chain that only this thread's log leads to, and garbage that only its roots do. */
-static void *end_while_attached(void *argument) {
-    parting *plan = argument;
+NEVER_INLINE static void prepare_to_end(const parting *plan) {
     program p = program_attach(plan->owner);
     static item *kept, *dropped;
     kept = dropped = NULL;
     rgc_root(p.t, &kept), rgc_root(p.t, &dropped);
     items_prepend(&p, &dropped, 100), items_prepend(&p, &kept, 100);
     rgc_store(p.t, &plan->holder->payload, kept);
+    if (plan->way == EXITS_NESTED) rgc_attach(p.heap);
+    if (plan->way >= EXITS_IN_A_SAFE_REGION) rgc_safe_region_enter(p.t);
+}
+
+/* A frame that a cancellation unwinds has no variable in memory, or AddressSanitizer would leave it poisoned.
+ */
+static void *end_while_attached(void *argument) {
+    const parting *plan = argument;
+    prepare_to_end(plan);
     if (plan->way == RETURNS) return NULL;
-    if (plan->way == EXITS_NESTED)
-        rgc_attach(p.heap);
-    else
-        rgc_safe_region_enter(p.t);
     if (plan->way != IS_CANCELLED) pthread_exit(NULL);
     for (;;) pause();
 }
@@ -99,11 +103,17 @@ static void a_thread_that_ends_attached_is_detached(void **state) {
     rgc_heap_destroy(p.heap);
 }
 
+NEVER_INLINE static bool attach_and_collect(const program *owner) {
+    program p = program_attach(owner);
+    bool made = make_garbage(&p, 32 * MIB);
+    collect_every_way(&p);
+    return made;
+}
+
 static void *collect_with_a_cancellation_pending(void *argument) {
     parting *plan = argument;
-    program p = program_attach(plan->owner);
     pthread_cancel(pthread_self());
-    if (make_garbage(&p, 32 * MIB)) collect_every_way(&p), plan->way = IS_CANCELLED;
+    if (attach_and_collect(plan->owner)) plan->way = IS_CANCELLED;
     pthread_testcancel();
     plan->way = RETURNS;
     return NULL;
