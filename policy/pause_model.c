@@ -193,7 +193,8 @@ pause_plan pause_model_plan(pause_model *model, const pause_room *room) {
         .tenuring_threshold =
             model->survivors_die || (samples && model->pauses_unsampled == PAUSES_BETWEEN_AGEING_SAMPLES),
         .workers = mixed ? model->max_workers
-                         : (unsigned)CLAMP(model->serial_ns / NS_PER_WORKER, 1, model->max_workers),
+                         : (unsigned)CLAMP((model->serial_ns + model->fixed_ns) / NS_PER_WORKER, 1,
+                                           model->max_workers),
         .budget_ns = (uint64_t)(time_for_eden(model, BUDGET_SHARE) + model->fixed_ns),
         .old_budget_ns = (uint64_t)MAX(time_for_eden(model, PLANNED_SHARE) - model->last_ns,
                                        time_for_eden(model, PLANNED_SHARE) * room->old_share),

@@ -127,6 +127,15 @@ static void many_globals_are_updated_and_cost_nothing_once_removed(void **state)
     free(globals);
 }
 
+static void many_roots_are_shared_among_workers_when_nothing_is_copied(void **state) {
+    program p = program_start_under(state, "workers=2");
+    item *nothing = NULL;
+    for (int i = 0; i < 200000; i++) rgc_root(p.t, &nothing);
+    for (int i = 0; i < 40; i++) rgc_collect(p.t, RGC_YOUNG);
+    assert_int_equal(p.heap->gc.plan.workers, 2);
+    rgc_heap_destroy(p.heap);
+}
+
 static void keep_collection(const rgc_event *event, void *last) {
     if (event->kind == RGC_EVENT_COLLECTION) *(rgc_collection_event *)last = event->collection;
 }
@@ -178,6 +187,7 @@ int main(void) {
         cmocka_unit_test(the_stack_of_roots_grows_with_the_threads_own),
         UNDER_EACH_COLLECTOR(every_frame_of_a_deep_recursion_is_updated),
         UNDER_EACH_COLLECTOR(many_globals_are_updated_and_cost_nothing_once_removed),
+        UNDER_COLLECTOR(many_roots_are_shared_among_workers_when_nothing_is_copied, "g1"),
         UNDER_EACH_COLLECTOR(a_young_pause_reads_only_the_changed_slots_of_old_data),
         UNDER_COLLECTOR(a_pause_can_pass_while_a_huge_array_is_being_zeroed, "g1"),
     };
