@@ -44,10 +44,10 @@ static global *define(machine *m, const char *name, value content) {
 }
 
 static void define_primitives(machine *m) {
-    const primitive *const tables[] = {control_primitives,  data_primitives,   number_primitives,
-                                       printing_primitives, string_primitives, thread_primitives,
-                                       weak_primitives};
-    for (size_t i = 0; i < sizeof tables / sizeof *tables; i++)
+    const primitive *const tables[] = {
+        control_primitives, data_primitives,   number_primitives, printing_primitives,
+        string_primitives,  thread_primitives, weak_primitives,   NULL};
+    for (size_t i = 0; tables[i]; i++)
         for (const primitive *each = tables[i]; each->name; each++)
             define(m, each->name, tagged(each, TAG_PRIMITIVE))->built_in = each;
 }
