@@ -1,142 +1,16 @@
-/* As in Kermany and Petrank's Compressor, an object's new address is its block's offset plus the marked words
- * before it in the block. No forwarding word is written, so regions are updated and moved in one pass.
- *
- * The objects that begin in one block move together. `offsets` first holds how many words the last of them
- * overhangs (see mark.c), and then the reference to add to the count, or 0 if the block stays. */
 #include "tracing/compact.h"
 
 #include <string.h>
 
 #include "base/memory.h"
 #include "regions/marks.h"
+#include "tracing/compact_plan.h"
 #include "tracing/mark.h"
 #include "tracing/promote.h"
 #include "tracing/weak.h"
 
-#define HAS_PIN (UINT32_C(1) << 31)
-
-/* An object across a border ties two regions together, so at most this share of one is left empty instead. */
-enum { BORDER_WASTE_DIVISOR = 64 };
-
 /* Moves a root's value out of the heap between two passes, so that one rooted twice is updated once. */
 #define UPDATED_ROOT (UINT64_C(1) << 46)
-
-typedef struct {
-    heap_parts *heap;
-    char *free;            /* where the next block's objects go */
-    reference first_moved; /* everything below it stays */
-    packet *gaps;          /* two references each: the first word and the last */
-    size_t cursor;
-    bool is_shared;
-} compaction;
-
-static void note_gap(compaction *c, const char *start, const char *end) {
-    /* Without room to note it, the gap waits for the next collection. */
-    if (start < end)
-        chain_append(&c->gaps, &c->heap->packets,
-                     (uint64_t)reference_to(start) << 32 | reference_to(end - 8));
-}
-
-/* Regions that lie wholly in the gap will be free. */
-static void skip_to(compaction *c, char *address) {
-    const space *heap = &c->heap->space;
-    size_t from = (size_t)(c->free - heap->start), to = (size_t)(address - heap->start);
-    size_t first_border = MIN(align_up(from, heap->region_bytes), to);
-    note_gap(c, c->free, heap->start + first_border);
-    note_gap(c, heap->start + MAX(align_down(to, heap->region_bytes), first_border), address);
-    c->free = address;
-}
-
-static void occupy(compaction *c, size_t bytes) {
-    space *heap = &c->heap->space;
-    while (bytes) {
-        region *target = region_of(heap, c->free);
-        if (!region_flags(heap, target)) {
-            space_take_this(heap, target);
-            region_flags_set(heap, target, REGION_SNAPSHOT);
-        }
-        size_t part = MIN(bytes, (size_t)(region_end(heap, target) - c->free));
-        target->used_bytes += (uint32_t)part;
-        c->free += part, bytes -= part;
-    }
-}
-
-/* Plans the block's objects from word `index` on, and returns the index at which to go on. */
-static size_t plan_block(compaction *c, size_t index) {
-    space *heap = &c->heap->space;
-    size_t block = index / 64;
-    uint64_t own = heap->marks[block] & bit_span(index % 64, 64);
-    if (!own) return (block + 1) * 64;
-    size_t overhang = heap->offsets[block] & ~HAS_PIN, words = (size_t)__builtin_popcountll(own) + overhang;
-    char *first = word_address(heap, block * 64 + (size_t)__builtin_ctzll(own));
-    if (heap->offsets[block] & HAS_PIN) {
-        heap->offsets[block] = 0;
-        skip_to(c, first);
-        size_t spanned = (size_t)(64 - __builtin_clzll(own) - __builtin_ctzll(own)) + overhang;
-        region_of(heap, first)->used_bytes -= (uint32_t)(spanned - words) * 8;
-        occupy(c, spanned * 8);
-    } else {
-        char *border = region_end(heap, region_of(heap, c->free));
-        size_t room = (size_t)(border - c->free);
-        if (words * 8 > room && room <= heap->region_bytes / BORDER_WASTE_DIVISOR && border <= first)
-            skip_to(c, border);
-        heap->offsets[block] =
-            reference_to(c->free) - (uint32_t)__builtin_popcountll(heap->marks[block] ^ own);
-        if (c->free + (words - overhang) * 8 != word_address(heap, (block + 1) * 64) || c->free != first)
-            c->first_moved = MIN(c->first_moved, reference_to(first));
-        occupy(c, words * 8);
-    }
-    return (block + 1) * 64 + overhang;
-}
-
-static void plan(compaction *c) {
-    space *heap = &c->heap->space;
-    for (region *each = heap->regions; each < heap->regions + heap->accessible; each++) {
-        if (!region_flags(heap, each)) continue;
-        each->used_bytes = 0;
-        each->compact_from = marked_region_start(heap, each);
-        if (!each->pinned_count) continue;
-        LIST_EACH(link, &each->anchors) {
-            if (anchor_of(link)->pinned)
-                heap->offsets[word_index(heap, anchor_object(heap, anchor_of(link))) / 64] |= HAS_PIN;
-        }
-    }
-    size_t index = 0;
-    for (region *each = heap->regions; each < heap->regions + heap->accessible; each++) {
-        size_t end = word_index(heap, region_end(heap, each));
-        if (each->compact_from) {
-            while (index < end) index = plan_block(c, index);
-        } else if (!bit_is_set(heap->free_bits, index_of(heap, each))) { /* reserved for a large object */
-            skip_to(c, region_start(heap, each));
-            c->free = region_end(heap, each);
-        }
-        index = MAX(index, end);
-    }
-    skip_to(c, heap->start + space_bytes(heap));
-}
-
-/* What gives an object's new place. Hot loops keep a copy in registers. */
-typedef struct {
-    const space *space;
-    const uint64_t *marks; /* like `offsets`, by reference / 64 */
-    const uint32_t *offsets;
-    reference first_moved;
-} moves;
-
-static moves planned_moves(const compaction *c) {
-    const space *heap = &c->heap->space;
-    size_t first_block = reference_to(heap->start) / 64;
-    return (moves){heap, (uint64_t *)((uintptr_t)heap->marks - first_block * sizeof *heap->marks),
-                   (uint32_t *)((uintptr_t)heap->offsets - first_block * sizeof *heap->offsets),
-                   c->first_moved};
-}
-
-ALWAYS_INLINE reference moved_to(const moves *planned, reference from) {
-    uint32_t offset = from < planned->first_moved ? 0 : planned->offsets[from / 64];
-    return offset ? offset + (uint32_t)__builtin_popcountll(planned->marks[from / 64] &
-                                                            ((UINT64_C(1) << from % 64) - 1))
-                  : from;
-}
 
 ALWAYS_INLINE void update_field(void *context, edge field) {
     const moves *planned = context;
@@ -152,12 +26,12 @@ static void swap_root(edge root, uint64_t bits, uint64_t updated) {
 
 static void update_roots(void *context, root_kind kind, const edge *edges, size_t count) {
     (void)kind;
-    const compaction *c = context;
-    moves planned = planned_moves(c);
+    const compaction *job = context;
+    moves planned = planned_moves(job);
     for (size_t i = 0; i < count; i++) {
         uint64_t bits = edge_load(edges[i]);
-        reference from = edge_decode(&c->heap->space, edges[i], bits);
-        if (from >= c->first_moved)
+        reference from = edge_decode(&job->heap->space, edges[i], bits);
+        if (from >= job->first_moved)
             swap_root(edges[i], bits,
                       (bits ^ (uint64_t)(from ^ moved_to(&planned, from)) << 3) ^ UPDATED_ROOT);
     }
@@ -165,30 +39,30 @@ static void update_roots(void *context, root_kind kind, const edge *edges, size_
 
 static void restore_roots(void *context, root_kind kind, const edge *edges, size_t count) {
     (void)kind;
-    const compaction *c = context;
+    const compaction *job = context;
     for (size_t i = 0; i < count; i++) {
         uint64_t bits = edge_load(edges[i]);
-        if (edge_decode(&c->heap->space, edges[i], bits ^ UPDATED_ROOT))
+        if (edge_decode(&job->heap->space, edges[i], bits ^ UPDATED_ROOT))
             swap_root(edges[i], bits, bits ^ UPDATED_ROOT);
     }
 }
 
-static void visit_all_roots(compaction *c, root_visitor *visit) {
+static void visit_all_roots(compaction *job, root_visitor *visit) {
     size_t counter = 0;
     job_tickets tickets = {&counter, 0, 0};
-    roots_visit(&c->heap->roots, &c->heap->world, false, &tickets, visit, c);
+    roots_visit(&job->heap->roots, &job->heap->world, false, &tickets, visit, job);
 }
 
 /* Upwards, so that an anchor lands in a region that has had its turn. */
-static void move_anchors(compaction *c) {
-    space *heap = &c->heap->space;
-    moves planned = planned_moves(c);
+static void move_anchors(compaction *job) {
+    space *heap = &job->heap->space;
+    moves planned = planned_moves(job);
     for (region *each = heap->regions; each < heap->regions + heap->accessible; each++) {
         list_node anchors;
         list_init(&anchors);
         list_move_all(&anchors, &each->anchors);
         LIST_EACH(link, &anchors)
-            anchor_move(&c->heap->anchors, anchor_of(link), moved_to(&planned, anchor_of(link)->object));
+            anchor_move(&job->heap->anchors, anchor_of(link), moved_to(&planned, anchor_of(link)->object));
     }
 }
 
@@ -214,9 +88,9 @@ static void move_run(const space *heap, run *moving) {
     memmove(moving->to, moving->from, moving->bytes);
 }
 
-ALWAYS_INLINE void walk_region(compaction *c, run *moving, bool updates, bool slides) {
-    const space *heap = &c->heap->space;
-    moves planned = planned_moves(c);
+ALWAYS_INLINE void walk_region(compaction *job, run *moving, bool updates, bool slides) {
+    const space *heap = &job->heap->space;
+    moves planned = planned_moves(job);
     const char *previous = NULL;
     moving->bytes = 0;
     for (object_walk walk =
@@ -242,35 +116,35 @@ ALWAYS_INLINE void walk_region(compaction *c, run *moving, bool updates, bool sl
 
 static void slide_regions(void *context, unsigned worker) {
     (void)worker;
-    compaction *c = context;
-    space *heap = &c->heap->space;
+    compaction *job = context;
+    space *heap = &job->heap->space;
     run moving = {.from = heap->start, .to = heap->start, .vacated = heap->regions};
-    for (region *next; (next = space_claim_next(heap, &c->cursor, REGION_SNAPSHOT));) {
+    for (region *next; (next = space_claim_next(heap, &job->cursor, REGION_SNAPSHOT));) {
         if (!next->compact_from) continue;
         moving.source = next;
-        if (reference_to(region_end(heap, next) - 8) < c->first_moved) {
-            walk_region(c, &moving, true, false);
-        } else if (c->is_shared) { /* the updates need not wait for other workers */
-            walk_region(c, &moving, true, false);
-            walk_region(c, &moving, false, true);
+        if (reference_to(region_end(heap, next) - 8) < job->first_moved) {
+            walk_region(job, &moving, true, false);
+        } else if (job->is_shared) { /* the updates need not wait for other workers */
+            walk_region(job, &moving, true, false);
+            walk_region(job, &moving, false, true);
         } else {
-            walk_region(c, &moving, true, true);
+            walk_region(job, &moving, true, true);
         }
         __atomic_store_n(&next->compact_from, NULL, __ATOMIC_RELEASE);
     }
 }
 
-static size_t relabel_regions(compaction *c) {
-    space *heap = &c->heap->space;
+static size_t relabel_regions(compaction *job) {
+    space *heap = &job->heap->space;
     for (region *each = heap->regions; each < heap->regions + heap->accessible; each++) each->holes = 0;
-    for (const packet *part = c->gaps; part; part = part->next) {
+    for (const packet *part = job->gaps; part; part = part->next) {
         for (size_t i = 0; i < part->count; i++) {
             char *start = object_at(&heap->lens, (reference)(part->at[i] >> 32));
             hole_chain_add(&region_of(heap, start)->holes, start,
                            object_at(&heap->lens, (reference)part->at[i]) + 8);
         }
     }
-    packets_return(&c->heap->packets, c->gaps);
+    packets_return(&job->heap->packets, job->gaps);
 
     SUB_RELAXED(&heap->old_count, heap->old_count);
     SUB_RELAXED(&heap->old_bytes, heap->old_bytes);
@@ -284,7 +158,7 @@ static size_t relabel_regions(compaction *c) {
             space_make_old(heap, each);
             heap->live_percent[index_of(heap, each)] =
                 (uint8_t)((size_t)each->used_bytes * 100 / heap->region_bytes);
-            holes_offer(&c->heap->holes, each, each->holes);
+            holes_offer(&job->heap->holes, each, each->holes);
         } else {
             space_release(heap, each);
         }
@@ -317,20 +191,20 @@ size_t compact_heap(heap_parts *heap, rgc_thread *t, unsigned workers, uint64_t 
     forget_young_edges(heap);
     holes_forget_all(&heap->holes);
 
-    compaction c = {
+    compaction job = {
         .heap = heap, .free = objects->start, .first_moved = UINT32_MAX, .is_shared = workers > 1};
-    plan(&c);
+    plan_compaction(&job);
     phase_ends(clock, RGC_PHASE_PLAN);
 
-    visit_all_roots(&c, update_roots);
-    visit_all_roots(&c, restore_roots);
-    if (heap->anchors.in_use) move_anchors(&c);
+    visit_all_roots(&job, update_roots);
+    visit_all_roots(&job, restore_roots);
+    if (heap->anchors.in_use) move_anchors(&job);
     phase_ends(clock, RGC_PHASE_ROOTS);
 
-    parts_run_workers(heap, workers, RGC_PHASE_COMPACT, slide_regions, &c);
+    parts_run_workers(heap, workers, RGC_PHASE_COMPACT, slide_regions, &job);
     phase_ends(clock, RGC_PHASE_COMPACT);
 
-    size_t live_bytes = relabel_regions(&c);
+    size_t live_bytes = relabel_regions(&job);
     memory_discard(objects->offsets, offsets_bytes);
     phase_ends(clock, RGC_PHASE_RELEASE);
     return live_bytes;

@@ -15,17 +15,17 @@ void evacuators_destroy(heap_parts *heap) {
     memory_unmap_table(heap->evacuators, heap->config.workers * sizeof(evacuator));
 }
 
-static evacuator *prepare_worker(evacuation *job, unsigned worker) {
-    evacuator *w = memset(&job->heap->evacuators[worker], 0, offsetof(evacuator, stack));
-    w->job = job;
-    w->heap = job->heap;
-    w->shared = job->plan->workers > 1;
-    w->undoable = job->plan->budget_ns != 0;
-    w->tenuring_threshold = job->plan->old_regions ? 0 : job->plan->tenuring_threshold;
-    w->deadline_ns = NO_DEADLINE;
-    w->old = &job->heap->holes.allocators[worker];
-    w->stack.top = w->stack.bottom;
-    return w;
+static evacuator *prepare_worker(evacuation *job, unsigned seat) {
+    evacuator *worker = memset(&job->heap->evacuators[seat], 0, offsetof(evacuator, stack));
+    worker->job = job;
+    worker->heap = job->heap;
+    worker->shared = job->plan->workers > 1;
+    worker->undoable = job->plan->budget_ns != 0;
+    worker->tenuring_threshold = job->plan->old_regions ? 0 : job->plan->tenuring_threshold;
+    worker->deadline_ns = NO_DEADLINE;
+    worker->old = &job->heap->holes.allocators[seat];
+    worker->stack.top = worker->stack.bottom;
+    return worker;
 }
 
 static void evacuate_roots(void *context, root_kind kind, const edge *edges, size_t count) {
@@ -33,30 +33,32 @@ static void evacuate_roots(void *context, root_kind kind, const edge *edges, siz
     for (size_t i = 0; i < count; i++) evacuate_root(context, edges[i]);
 }
 
-static void evacuate_anchored(evacuator *w, job_tickets *tickets) {
-    EACH_FROM_REGION(from, w->job) {
+static void evacuate_anchored(evacuator *worker, job_tickets *tickets) {
+    EACH_FROM_REGION(from, worker->job) {
         if (!from->anchor_count || !next_job_is_mine(tickets)) continue;
         LIST_EACH(link, &from->anchors) {
             const anchor *held = anchor_of(link);
             if (held->strength == ANCHOR_STRONG || held->strength == ANCHOR_SOFTLY_HELD)
-                evacuate_object(w, held->object);
+                evacuate_object(worker, held->object);
         }
     }
 }
 
-static void evacuate_remembered(evacuator *w, job_tickets *tickets) {
-    const evacuation *job = w->job;
-    for (const packet *slots = job->slots; slots && evacuator_drain(w); slots = slots->next)
-        if (next_job_is_mine(tickets)) evacuate_slots(w, slots->at, slots->count, false);
+static void evacuate_remembered(evacuator *worker, job_tickets *tickets) {
+    const evacuation *job = worker->job;
+    for (const packet *slots = job->slots; slots && evacuator_drain(worker); slots = slots->next)
+        if (next_job_is_mine(tickets)) evacuate_slots(worker, slots->at, slots->count, false);
     for (const packet *cards = job->cards; cards; cards = cards->next) {
         if (!next_job_is_mine(tickets)) continue;
-        for (size_t i = 0; i < cards->count && evacuator_drain(w); i++) evacuate_card(w, cards->at[i]);
+        for (size_t i = 0; i < cards->count && evacuator_drain(worker); i++)
+            evacuate_card(worker, cards->at[i]);
     }
     for (const region *old = job->plan->old_regions; old; old = old->next)
-        for (size_t from = 0; from < old->remset_count && evacuator_drain(w); from += REMSET_ENTRIES_PER_JOB)
+        for (size_t from = 0; from < old->remset_count && evacuator_drain(worker);
+             from += REMSET_ENTRIES_PER_JOB)
             if (next_job_is_mine(tickets))
-                evacuate_slots(w, old->remset + from, MIN(REMSET_ENTRIES_PER_JOB, old->remset_count - from),
-                               true);
+                evacuate_slots(worker, old->remset + from,
+                               MIN(REMSET_ENTRIES_PER_JOB, old->remset_count - from), true);
 }
 
 /* Undoing cannot make the roots cheaper, so where they are many, the budget grows with them. */
@@ -66,27 +68,27 @@ static uint64_t deadline_after_roots(const evacuation *job, uint64_t roots_began
     return MAX(job->start_ns + job->plan->budget_ns, now + 2 * (now - roots_began_ns));
 }
 
-static void work(void *context, unsigned worker) {
+static void work(void *context, unsigned seat) {
     evacuation *job = context;
     heap_parts *heap = job->heap;
-    evacuator *w = worker ? prepare_worker(job, worker) : &heap->evacuators[0];
+    evacuator *worker = seat ? prepare_worker(job, seat) : &heap->evacuators[0];
     /* A pause that gave up among the pins has not claimed them all, so it must copy nothing. */
-    if (worker ? !pool_join(&job->pool) : pool_is_finished(&job->pool)) return;
+    if (seat ? !pool_join(&job->pool) : pool_is_finished(&job->pool)) return;
     job_tickets tickets = {&job->tickets, 0, 0};
 
     uint64_t began_ns = now_ns();
-    roots_visit(&heap->roots, &heap->world, !job->plan->old_regions, &tickets, evacuate_roots, w);
-    w->deadline_ns = deadline_after_roots(job, began_ns);
-    if (!worker) phase_ends(job->clock, RGC_PHASE_ROOTS);
+    roots_visit(&heap->roots, &heap->world, !job->plan->old_regions, &tickets, evacuate_roots, worker);
+    worker->deadline_ns = deadline_after_roots(job, began_ns);
+    if (!seat) phase_ends(job->clock, RGC_PHASE_ROOTS);
 
-    if (heap->anchors.in_use) evacuate_anchored(w, &tickets);
-    evacuator_drain(w);
-    if (!worker) phase_ends(job->clock, RGC_PHASE_COPY);
+    if (heap->anchors.in_use) evacuate_anchored(worker, &tickets);
+    evacuator_drain(worker);
+    if (!seat) phase_ends(job->clock, RGC_PHASE_COPY);
 
-    evacuate_remembered(w, &tickets);
-    if (!worker) phase_ends(job->clock, RGC_PHASE_REMEMBERED);
+    evacuate_remembered(worker, &tickets);
+    if (!seat) phase_ends(job->clock, RGC_PHASE_REMEMBERED);
 
-    while (evacuator_drain(w) && stack_steal_or_finish(&w->stack, &job->pool)) continue;
+    while (evacuator_drain(worker) && stack_steal_or_finish(&worker->stack, &job->pool)) continue;
 }
 
 /* Pins come first, before any worker can copy their objects. */
@@ -125,11 +127,11 @@ evacuation_result evacuate(heap_parts *heap, rgc_thread *t, const evacuation_pla
     result.completed = result.completed && evacuate_weakly_held(leader);
     phase_ends(clock, RGC_PHASE_WEAK);
 
-    for (const evacuator *w = heap->evacuators; w < heap->evacuators + job.workers; w++) {
-        result.slots += w->slots_read;
+    for (const evacuator *worker = heap->evacuators; worker < heap->evacuators + job.workers; worker++) {
+        result.slots += worker->slots_read;
 
         for (size_t age = 0; age <= RGC_MAX_AGE; age++) {
-            size_t promoted = w->copied_bytes[false][age], aged = w->copied_bytes[true][age];
+            size_t promoted = worker->copied_bytes[false][age], aged = worker->copied_bytes[true][age];
             result.young_copied_bytes += promoted + aged;
             result.recopied_bytes += age ? promoted + aged : 0;
             result.promoted_bytes += promoted;

@@ -9,8 +9,9 @@
 /* How far ahead undoing fetches the objects that it restores. */
 enum { UNDONE_AHEAD = 32 };
 
-#define EACH_WORKER(w, job)                                                                                  \
-    for (evacuator *w = (job)->heap->evacuators; w < (job)->heap->evacuators + (job)->workers; w++)
+#define EACH_WORKER(worker, job)                                                                             \
+    for (evacuator *worker = (job)->heap->evacuators; worker < (job)->heap->evacuators + (job)->workers;     \
+         worker++)
 
 typedef struct {
     evacuation *job;
@@ -23,18 +24,19 @@ static void add_survivors(young_generation *young, region *survivors) {
     STORE_RELAXED(&young->survivor_bytes, young->survivor_bytes + survivors->used_bytes);
 }
 
-static void settle_large(commit *c, region *first) {
-    heap_parts *heap = c->job->heap;
+static void settle_large(commit *ending, region *first) {
+    heap_parts *heap = ending->job->heap;
     half_word *header = header_of(first->large);
     size_t bytes = size_of(&heap->space, first->large), age = (*header & HEADER_AGE) >> AGE_SHIFT;
     bool lives = *header & HEADER_KEPT;
-    bool stays_young = lives && age < c->job->plan->tenuring_threshold && bytes <= c->job->survivor_room;
+    bool stays_young =
+        lives && age < ending->job->plan->tenuring_threshold && bytes <= ending->job->survivor_room;
     *header = (*header & ~HEADER_KEPT) + ((uint32_t)stays_young << AGE_SHIFT);
     if (stays_young) {
-        c->job->survivor_room -= bytes;
-        c->result->age_bytes[age + 1] += bytes;
+        ending->job->survivor_room -= bytes;
+        ending->result->age_bytes[age + 1] += bytes;
     } else if (lives) {
-        c->result->promoted_bytes += bytes;
+        ending->result->promoted_bytes += bytes;
     }
     first->has_kept = false;
     for (region *part = first, *last = region_of(&heap->space, first->large + bytes - 1); part <= last;
@@ -51,8 +53,8 @@ static void settle_large(commit *c, region *first) {
     }
 }
 
-static void settle_kept(commit *c, region *from, size_t kept_bytes) {
-    heap_parts *parts = c->job->heap;
+static void settle_kept(commit *ending, region *from, size_t kept_bytes) {
+    heap_parts *parts = ending->job->heap;
     space *heap = &parts->space;
     char *end = region_end(heap, from);
     for (char *at = region_start(heap, from); (at = next_marked(heap, at, end)) < end;
@@ -60,28 +62,28 @@ static void settle_kept(commit *c, region *from, size_t kept_bytes) {
         *header_of(at) &= ~HEADER_KEPT;
 
     bool was_young = region_flags(heap, from) & REGION_YOUNG;
-    if (was_young && !c->job->plan->leaves_no_young && !c->job->out_of_room &&
-        pinned_region_suits_eden(parts, from, kept_bytes, c->pin_visits)) {
-        c->pin_visits += from->pinned_count;
+    if (was_young && !ending->job->plan->leaves_no_young && !ending->job->out_of_room &&
+        pinned_region_suits_eden(parts, from, kept_bytes, ending->pin_visits)) {
+        ending->pin_visits += from->pinned_count;
         pinned_region_join_eden(parts, from, kept_bytes);
         return;
     }
     if (was_young) {
         from->used_bytes = 0;
         space_make_old(heap, from);
-        c->result->promoted_bytes += kept_bytes;
+        ending->result->promoted_bytes += kept_bytes;
     }
     region_flags_set(heap, from, REGION_OLD);
     space_set_used(heap, from, kept_bytes);
     holes_offer(&parts->holes, from, holes_from_marks(heap, from, MIN_HOLE_BYTES));
 }
 
-static void settle_region(commit *c, region *from) {
-    space *heap = &c->job->heap->space;
+static void settle_region(commit *ending, region *from) {
+    space *heap = &ending->job->heap->space;
     size_t kept_bytes = from->has_kept ? marked_bytes(heap, from) : 0;
     from->has_kept = false;
     if (kept_bytes) {
-        settle_kept(c, from, kept_bytes);
+        settle_kept(ending, from, kept_bytes);
         marks_clear(heap, from);
     } else {
         if (heap->verify && region_flags(heap, from) & REGION_YOUNG) embalm_region(heap, from);
@@ -100,26 +102,26 @@ static region *without_large_rests(const space *heap, region *list) {
     return list;
 }
 
-static void hand_over(commit *c, evacuator *w) {
-    heap_parts *heap = w->heap;
-    survivor_region_close(w);
-    c->job->survivor_room += (size_t)(w->survivor_limit - w->survivor_top);
-    for (region *survivors = w->survivor_regions, *next; survivors; survivors = next) {
+static void hand_over(commit *ending, evacuator *worker) {
+    heap_parts *heap = worker->heap;
+    survivor_region_close(worker);
+    ending->job->survivor_room += (size_t)(worker->survivor_limit - worker->survivor_top);
+    for (region *survivors = worker->survivor_regions, *next; survivors; survivors = next) {
         next = survivors->next;
         add_survivors(&heap->young, survivors);
     }
-    old_allocator_finish(&heap->holes, w->old);
-    queue_add(&heap->logs.slots, w->slots);
-    queue_add(&heap->remsets.unsorted_slots, w->unsorted);
-    heap->logs.lost |= w->lost_slot;
-    c->pin_visits += w->slots_to_kept;
-    packets_return(&heap->packets, w->undo_objects);
-    packets_return(&heap->packets, w->undo_edges);
+    old_allocator_finish(&heap->holes, worker->old);
+    queue_add(&heap->logs.slots, worker->slots);
+    queue_add(&heap->remsets.unsorted_slots, worker->unsorted);
+    heap->logs.lost |= worker->lost_slot;
+    ending->pin_visits += worker->slots_to_kept;
+    packets_return(&heap->packets, worker->undo_objects);
+    packets_return(&heap->packets, worker->undo_edges);
 }
 
 void evacuation_commit(evacuation *job, evacuation_result *result) {
     heap_parts *heap = job->heap;
-    commit c = {job, result, 0};
+    commit ending = {job, result, 0};
     update_weakly_held(&heap->evacuators[0]);
     phase_ends(job->clock, RGC_PHASE_WEAK);
 
@@ -128,19 +130,19 @@ void evacuation_commit(evacuation *job, evacuation_result *result) {
     packets_return(&heap->packets, job->slots);
     STORE_RELAXED(&heap->logs.debt, 0);
     region *young = without_large_rests(&heap->space, young_take_all(&heap->young));
-    EACH_WORKER(w, job) hand_over(&c, w);
+    EACH_WORKER(worker, job) hand_over(&ending, worker);
     for (region *from = young, *next; from; from = next) {
         next = from->next;
         if (from->large)
-            settle_large(&c, from);
+            settle_large(&ending, from);
         else
-            settle_region(&c, from);
+            settle_region(&ending, from);
     }
     for (region *from = job->plan->old_regions, *next; from; from = next) {
         next = from->next;
         remsets_drop(&heap->remsets, from);
         from->incarnation++;
-        settle_region(&c, from);
+        settle_region(&ending, from);
     }
     result->failed = job->out_of_room;
     roots_settle_ranges(&heap->roots, &heap->space, !heap->young.regions);
@@ -161,13 +163,13 @@ static void restore_object(const space *heap, uint64_t entry) {
     if (flags_of(heap, copy) & REGION_OLD) fill_gap(copy, copy + size_of(heap, object));
 }
 
-static void undo_changes(void *context, unsigned worker) {
-    (void)worker;
+static void undo_changes(void *context, unsigned seat) {
+    (void)seat;
     evacuation *job = context;
     const space *heap = &job->heap->space;
     job_tickets tickets = {&job->tickets, 0, 0};
-    EACH_WORKER(w, job) {
-        for (const packet *part = w->undo_objects; part; part = part->next) {
+    EACH_WORKER(worker, job) {
+        for (const packet *part = worker->undo_objects; part; part = part->next) {
             if (!next_job_is_mine(&tickets)) continue;
             for (size_t i = 0; i < part->count; i++) {
                 __builtin_prefetch(
@@ -177,7 +179,7 @@ static void undo_changes(void *context, unsigned worker) {
                 restore_object(heap, part->at[i]);
             }
         }
-        for (const packet *part = w->undo_edges; part; part = part->next) {
+        for (const packet *part = worker->undo_edges; part; part = part->next) {
             if (!next_job_is_mine(&tickets)) continue;
             for (size_t i = 0; i < part->count; i += 2) {
                 uint64_t bits = edge_load(part->at[i]);
@@ -188,12 +190,13 @@ static void undo_changes(void *context, unsigned worker) {
     }
 }
 
-static void discard_work(evacuator *w) {
-    heap_parts *heap = w->heap;
-    for (region *survivors = w->survivor_regions; survivors; survivors = survivors->next)
+static void discard_work(evacuator *worker) {
+    heap_parts *heap = worker->heap;
+    for (region *survivors = worker->survivor_regions; survivors; survivors = survivors->next)
         space_release(&heap->space, survivors);
-    old_allocator_abandon(&heap->holes, w->old);
-    packet *logs[] = {w->undo_objects, w->undo_edges, w->slots, w->unsorted, w->holders};
+    old_allocator_abandon(&heap->holes, worker->old);
+    packet *logs[] = {worker->undo_objects, worker->undo_edges, worker->slots, worker->unsorted,
+                      worker->holders};
     for (size_t i = 0; i < COUNT_OF(logs); i++) packets_return(&heap->packets, logs[i]);
 }
 
@@ -203,7 +206,7 @@ void evacuation_undo(evacuation *job) {
     parts_run_workers(heap, job->workers, RGC_PHASE_UNDO, undo_changes, job);
     pool_discard(&job->pool);
     packets_return(&heap->packets, job->holders);
-    EACH_WORKER(w, job) discard_work(w);
+    EACH_WORKER(worker, job) discard_work(worker);
     EACH_FROM_REGION(from, job) {
         if (from->has_kept) marks_clear(&heap->space, from);
         from->has_kept = false;

@@ -10,61 +10,62 @@ static char *holder_of(uintptr_t entry) {
     return (char *)(entry & ~(uintptr_t)DEAD);
 }
 
-static reference referent_reached_at(const evacuator *w, const char *holder) {
-    return reached_at(&w->heap->space, *referent_field(holder));
+static reference referent_reached_at(const evacuator *worker, const char *holder) {
+    return reached_at(&worker->heap->space, *referent_field(holder));
 }
 
-static void consider_ephemeron(evacuator *w, const char *ephemeron) {
+static void consider_ephemeron(evacuator *worker, const char *ephemeron) {
     reference key = *referent_field(ephemeron);
-    if (!referent_reached_at(w, ephemeron) &&
-        waiting_add(&w->job->waiting, &w->heap->meta, key, reference_to(ephemeron))) {
-        w->watching = true;
+    if (!referent_reached_at(worker, ephemeron) &&
+        waiting_add(&worker->job->waiting, &worker->heap->meta, key, reference_to(ephemeron))) {
+        worker->watching = true;
         return;
     }
-    evacuate_object(w, key);
-    evacuate_field(w, ephemeron_value_edge(ephemeron));
+    evacuate_object(worker, key);
+    evacuate_field(worker, ephemeron_value_edge(ephemeron));
 }
 
 /* Traces until no key is reached that was not before. */
-static bool trace_ephemerons(evacuator *w) {
-    evacuation *job = w->job;
-    bool in_time = evacuator_finish(w);
-    while (in_time && (w->holders || job->waiting.ready)) {
-        packet *met = chain_take(&w->holders);
+static bool trace_ephemerons(evacuator *worker) {
+    evacuation *job = worker->job;
+    bool in_time = evacuator_finish(worker);
+    while (in_time && (worker->holders || job->waiting.ready)) {
+        packet *met = chain_take(&worker->holders);
         for (const packet *part = met; part; part = part->next)
             for (size_t i = 0; i < part->count; i++)
                 if (rgc_type_of(holder_of(part->at[i])) == RGC_TYPE_EPHEMERON)
-                    consider_ephemeron(w, holder_of(part->at[i]));
+                    consider_ephemeron(worker, holder_of(part->at[i]));
         chain_join(&job->holders, met);
-        for (reference ready; (ready = waiting_take_ready(&job->waiting)) && evacuator_drain(w);)
-            evacuate_field(w, ephemeron_value_edge(object_at(&w->heap->space.lens, ready)));
-        in_time = evacuator_finish(w);
+        for (reference ready; (ready = waiting_take_ready(&job->waiting)) && evacuator_drain(worker);)
+            evacuate_field(worker, ephemeron_value_edge(object_at(&worker->heap->space.lens, ready)));
+        in_time = evacuator_finish(worker);
     }
-    waiting_clear(&job->waiting, &w->heap->meta);
-    w->watching = false;
+    waiting_clear(&job->waiting, &worker->heap->meta);
+    worker->watching = false;
     return in_time;
 }
 
 /* Those in regions that are being evacuated were met in tracing, if they live. */
-static void add_old_holders(evacuator *w) {
-    const space *heap = &w->heap->space;
-    for (const packet *part = w->heap->weak.old_holders; part; part = part->next) {
+static void add_old_holders(evacuator *worker) {
+    const space *heap = &worker->heap->space;
+    for (const packet *part = worker->heap->weak.old_holders; part; part = part->next) {
         for (size_t i = 0; i < part->count; i++) {
             const char *holder = holder_of(part->at[i]);
             if (flags_of(heap, holder) & REGION_FROM ||
                 !(flags_at(&heap->lens, *referent_field(holder)) & REGION_FROM))
                 continue;
-            if (!chain_append(&w->holders, &w->heap->packets, (uintptr_t)holder))
-                evacuate_slots(w, (edge[]){ref_edge(referent_field(holder))}, 1, false);
+            if (!chain_append(&worker->holders, &worker->heap->packets, (uintptr_t)holder))
+                evacuate_slots(worker, (edge[]){ref_edge(referent_field(holder))}, 1, false);
         }
     }
 }
 
-static void note_dead_holders(const evacuator *w) {
-    for (packet *part = w->job->holders; part; part = part->next) {
+static void note_dead_holders(const evacuator *worker) {
+    for (packet *part = worker->job->holders; part; part = part->next) {
         for (size_t i = 0; i < part->count; i++) {
             const char *holder = holder_of(part->at[i]);
-            if (!has_strength(holder, RGC_PHANTOM) && !referent_reached_at(w, holder)) part->at[i] |= DEAD;
+            if (!has_strength(holder, RGC_PHANTOM) && !referent_reached_at(worker, holder))
+                part->at[i] |= DEAD;
         }
     }
 }
@@ -83,33 +84,33 @@ static bool doom_finalizable(const evacuation *job) {
     return found;
 }
 
-bool evacuate_weakly_held(evacuator *w) {
-    evacuation *job = w->job;
+bool evacuate_weakly_held(evacuator *worker) {
+    evacuation *job = worker->job;
     for (unsigned i = 1; i < job->workers; i++)
-        chain_join(&w->holders, chain_take(&w->heap->evacuators[i].holders));
-    add_old_holders(w);
-    if (!trace_ephemerons(w)) return false;
-    if (!w->heap->anchors.in_use || !doom_finalizable(job)) return true;
-    note_dead_holders(w);
+        chain_join(&worker->holders, chain_take(&worker->heap->evacuators[i].holders));
+    add_old_holders(worker);
+    if (!trace_ephemerons(worker)) return false;
+    if (!worker->heap->anchors.in_use || !doom_finalizable(job)) return true;
+    note_dead_holders(worker);
     EACH_FROM_REGION(from, job) {
         LIST_EACH(link, &from->anchors) {
-            if (anchor_of(link)->strength == ANCHOR_DOOMED) evacuate_object(w, anchor_of(link)->object);
+            if (anchor_of(link)->strength == ANCHOR_DOOMED) evacuate_object(worker, anchor_of(link)->object);
         }
     }
-    return trace_ephemerons(w);
+    return trace_ephemerons(worker);
 }
 
-static void update_holder(evacuator *w, uintptr_t *entry) {
-    heap_parts *heap = w->heap;
+static void update_holder(evacuator *worker, uintptr_t *entry) {
+    heap_parts *heap = worker->heap;
     char *holder = holder_of(*entry);
-    reference referent = referent_reached_at(w, holder);
+    reference referent = referent_reached_at(worker, holder);
     if (!referent) *entry |= DEAD;
     if (*entry & DEAD) return;
     *referent_field(holder) = referent;
     bool stays_weak = flags_at(&heap->space.lens, referent) & REGION_YOUNG &&
                       flags_of(&heap->space, holder) != REGION_YOUNG &&
                       chain_append(&heap->weak.old_holders, &heap->packets, (uintptr_t)holder);
-    if (!stays_weak) remember_evacuated(w, ref_edge(referent_field(holder)), referent);
+    if (!stays_weak) remember(worker, &heap->space.lens, ref_edge(referent_field(holder)), referent);
 }
 
 static void update_anchors(const evacuation *job) {
@@ -128,11 +129,11 @@ static void update_anchors(const evacuation *job) {
     }
 }
 
-void update_weakly_held(evacuator *w) {
-    packets_return(&w->heap->packets, chain_take(&w->heap->weak.old_holders));
-    for (packet *part = w->job->holders; part; part = part->next)
-        for (size_t i = 0; i < part->count; i++) update_holder(w, &part->at[i]);
-    if (w->heap->anchors.in_use) update_anchors(w->job);
+void update_weakly_held(evacuator *worker) {
+    packets_return(&worker->heap->packets, chain_take(&worker->heap->weak.old_holders));
+    for (packet *part = worker->job->holders; part; part = part->next)
+        for (size_t i = 0; i < part->count; i++) update_holder(worker, &part->at[i]);
+    if (worker->heap->anchors.in_use) update_anchors(worker->job);
 }
 
 void clear_dead_holders(evacuation *job) {

@@ -1,5 +1,4 @@
-/* What the files of evacuation share: evacuate.c leads, evacuate_copy.c is the workers' loop, evacuate_weak.c
- * decides what weak holders keep, and evacuate_commit.c makes the result last or undoes it.
+/* What the files of evacuation share. evacuate.c leads; the other files are named below, with their jobs.
  *
  * Invariant (undo): until the commit, the only changes outside the copies are the first words of reached
  * objects and the edges that led to them, and with a budget each is logged before it is made. */
@@ -69,40 +68,69 @@ static inline reference reached_at(const space *heap, reference target) {
     return *header & HEADER_FORWARDED ? header[1] : *header & HEADER_KEPT ? target : 0;
 }
 
-/* Leaves the worker's current survivor region walkable. */
-static inline void survivor_region_close(evacuator *w) {
-    if (!w->survivor_regions) return;
-    fill_gap(w->survivor_top, w->survivor_end);
-    w->survivor_regions->used_bytes =
-        (uint32_t)(w->survivor_top - region_start(&w->heap->space, w->survivor_regions));
+/* evacuate_edges.c */
+
+/* These leave the object's fields on the stack. */
+void evacuate_object(evacuator *worker, reference target);
+void evacuate_root(evacuator *worker, edge root);
+void evacuate_field(evacuator *worker, edge field);
+
+/* Remembered slots, or the entries of a remembered set. */
+void evacuate_slots(evacuator *worker, const uintptr_t *entries, size_t count, bool of_remset);
+void evacuate_card(evacuator *worker, edge card);
+
+void log_field(evacuator *worker, packet **log, edge field);
+
+/* Logs an old field for later pauses, if what it now refers to needs that. A kept object may end up young or
+ * old. Its fields go to the next pause, which knows. */
+ALWAYS_INLINE void remember(evacuator *worker, const lens *view, edge field, reference target) {
+    unsigned target_flags = flags_at(view, target);
+    if (LIKELY(!(target_flags & (REGION_YOUNG | REGION_CHOSEN)))) return;
+    unsigned source_flags = flags_at(view, reference_to((void *)field));
+    if (source_flags == REGION_YOUNG) return;
+    worker->slots_to_kept += (target_flags & REGION_FROM) != 0;
+    log_field(worker,
+              target_flags & REGION_YOUNG || source_flags & REGION_FROM ? &worker->slots : &worker->unsorted,
+              field);
 }
 
 /* evacuate_copy.c */
 
-/* These leave the object's fields on the stack. */
-void evacuate_object(evacuator *w, reference target);
-void evacuate_pinned(evacuator *w, char *object);
-void evacuate_root(evacuator *w, edge root);
-void evacuate_field(evacuator *w, edge field);
+/* Where an object of a region with REGION_FROM is after this pause. The first to ask moves it. */
+reference survivor_of(evacuator *worker, reference original);
+void evacuate_pinned(evacuator *worker, char *object);
 
-/* Remembered slots, or the entries of a remembered set. */
-void evacuate_slots(evacuator *w, const uintptr_t *entries, size_t count, bool of_remset);
-void evacuate_card(evacuator *w, edge card);
+/* Empties the stack. False when time has run out. */
+bool evacuator_drain(evacuator *worker);
 
-/* Logs an old field for later pauses, if what it now refers to needs that. */
-void remember_evacuated(evacuator *w, edge field, reference target);
+/* Time, or memory for the log of changes, has run out. */
+void give_up(evacuator *worker);
 
-/* These return false when time has run out. The second is for the leader alone, and leaves nothing undone. */
-bool evacuator_drain(evacuator *w);
-bool evacuator_finish(evacuator *w);
+/* evacuate_room.c */
+
+typedef enum { TO_OLD, TO_SURVIVOR, KEEP } destination;
+
+destination make_room_for_copy(evacuator *worker, const char *object, size_t bytes, bool stays_young);
+
+/* Leaves the worker's current survivor region walkable. */
+void survivor_region_close(evacuator *worker);
+
+/* evacuate_scan.c */
+
+/* `object` is the copy of `original`, or that itself if it is kept. */
+void scan_object(evacuator *worker, const type_entry *type, const char *object, reference original);
+void scan_array_chunk(evacuator *worker, uintptr_t task);
+
+/* For the leader alone: leaves nothing undone. False when time has run out. */
+bool evacuator_finish(evacuator *worker);
 
 /* evacuate_weak.c; by the leader alone */
 
 /* Traces what ephemerons and finalisers keep. False when time has run out. */
-bool evacuate_weakly_held(evacuator *w);
+bool evacuate_weakly_held(evacuator *worker);
 
 /* The first comes while the forwarding words can be read, and the second once the regions are relabelled. */
-void update_weakly_held(evacuator *w);
+void update_weakly_held(evacuator *worker);
 void clear_dead_holders(evacuation *job);
 
 /* evacuate_commit.c */

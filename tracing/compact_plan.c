@@ -1,0 +1,93 @@
+#include "tracing/compact_plan.h"
+
+#include "regions/marks.h"
+
+#define HAS_PIN (UINT32_C(1) << 31)
+
+/* An object across a border ties two regions together, so at most this share of one is left empty instead. */
+enum { BORDER_WASTE_DIVISOR = 64 };
+
+static void note_gap(compaction *job, const char *start, const char *end) {
+    /* Without room to note it, the gap waits for the next collection. */
+    if (start < end)
+        chain_append(&job->gaps, &job->heap->packets,
+                     (uint64_t)reference_to(start) << 32 | reference_to(end - 8));
+}
+
+/* Regions that lie wholly in the gap will be free. */
+static void skip_to(compaction *job, char *address) {
+    const space *heap = &job->heap->space;
+    size_t from = (size_t)(job->free - heap->start), to = (size_t)(address - heap->start);
+    size_t first_border = MIN(align_up(from, heap->region_bytes), to);
+    note_gap(job, job->free, heap->start + first_border);
+    note_gap(job, heap->start + MAX(align_down(to, heap->region_bytes), first_border), address);
+    job->free = address;
+}
+
+static void occupy(compaction *job, size_t bytes) {
+    space *heap = &job->heap->space;
+    while (bytes) {
+        region *target = region_of(heap, job->free);
+        if (!region_flags(heap, target)) {
+            space_take_this(heap, target);
+            region_flags_set(heap, target, REGION_SNAPSHOT);
+        }
+        size_t part = MIN(bytes, (size_t)(region_end(heap, target) - job->free));
+        target->used_bytes += (uint32_t)part;
+        job->free += part, bytes -= part;
+    }
+}
+
+/* Plans the block's objects from word `index` on, and returns the index at which to go on. */
+static size_t plan_block(compaction *job, size_t index) {
+    space *heap = &job->heap->space;
+    size_t block = index / 64;
+    uint64_t own = heap->marks[block] & bit_span(index % 64, 64);
+    if (!own) return (block + 1) * 64;
+    size_t overhang = heap->offsets[block] & ~HAS_PIN, words = (size_t)__builtin_popcountll(own) + overhang;
+    char *first = word_address(heap, block * 64 + (size_t)__builtin_ctzll(own));
+    if (heap->offsets[block] & HAS_PIN) {
+        heap->offsets[block] = 0;
+        skip_to(job, first);
+        size_t spanned = (size_t)(64 - __builtin_clzll(own) - __builtin_ctzll(own)) + overhang;
+        region_of(heap, first)->used_bytes -= (uint32_t)(spanned - words) * 8;
+        occupy(job, spanned * 8);
+    } else {
+        char *border = region_end(heap, region_of(heap, job->free));
+        size_t room = (size_t)(border - job->free);
+        if (words * 8 > room && room <= heap->region_bytes / BORDER_WASTE_DIVISOR && border <= first)
+            skip_to(job, border);
+        heap->offsets[block] =
+            reference_to(job->free) - (uint32_t)__builtin_popcountll(heap->marks[block] ^ own);
+        if (job->free + (words - overhang) * 8 != word_address(heap, (block + 1) * 64) || job->free != first)
+            job->first_moved = MIN(job->first_moved, reference_to(first));
+        occupy(job, words * 8);
+    }
+    return (block + 1) * 64 + overhang;
+}
+
+void plan_compaction(compaction *job) {
+    space *heap = &job->heap->space;
+    for (region *each = heap->regions; each < heap->regions + heap->accessible; each++) {
+        if (!region_flags(heap, each)) continue;
+        each->used_bytes = 0;
+        each->compact_from = marked_region_start(heap, each);
+        if (!each->pinned_count) continue;
+        LIST_EACH(link, &each->anchors) {
+            if (anchor_of(link)->pinned)
+                heap->offsets[word_index(heap, anchor_object(heap, anchor_of(link))) / 64] |= HAS_PIN;
+        }
+    }
+    size_t index = 0;
+    for (region *each = heap->regions; each < heap->regions + heap->accessible; each++) {
+        size_t end = word_index(heap, region_end(heap, each));
+        if (each->compact_from) {
+            while (index < end) index = plan_block(job, index);
+        } else if (!bit_is_set(heap->free_bits, index_of(heap, each))) { /* reserved for a large object */
+            skip_to(job, region_start(heap, each));
+            job->free = region_end(heap, each);
+        }
+        index = MAX(index, end);
+    }
+    skip_to(job, heap->start + space_bytes(heap));
+}

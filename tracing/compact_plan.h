@@ -1,0 +1,45 @@
+/* Where a compaction puts each marked object.
+ *
+ * As in Kermany and Petrank's Compressor, an object's new address is its block's offset plus the marked words
+ * before it in the block. No forwarding word is written, so regions are updated and moved in one pass.
+ *
+ * The objects that begin in one block move together. `offsets` first holds how many words the last of them
+ * overhangs (see marker.c), and then the reference to add to the count, or 0 if the block stays. */
+#pragma once
+
+#include "tracing/parts.h"
+
+typedef struct {
+    heap_parts *heap;
+    char *free;            /* where the next block's objects go */
+    reference first_moved; /* everything below it stays */
+    packet *gaps;          /* two references each: the first word and the last */
+    size_t cursor;
+    bool is_shared;
+} compaction;
+
+/* Fills in `offsets`, and each region's `used_bytes` and `compact_from`. */
+void plan_compaction(compaction *job);
+
+/* What gives an object's new place. Hot loops keep a copy in registers. */
+typedef struct {
+    const space *space;
+    const uint64_t *marks; /* like `offsets`, by reference / 64 */
+    const uint32_t *offsets;
+    reference first_moved;
+} moves;
+
+static inline moves planned_moves(const compaction *job) {
+    const space *heap = &job->heap->space;
+    size_t first_block = reference_to(heap->start) / 64;
+    return (moves){heap, (uint64_t *)((uintptr_t)heap->marks - first_block * sizeof *heap->marks),
+                   (uint32_t *)((uintptr_t)heap->offsets - first_block * sizeof *heap->offsets),
+                   job->first_moved};
+}
+
+ALWAYS_INLINE reference moved_to(const moves *planned, reference from) {
+    uint32_t offset = from < planned->first_moved ? 0 : planned->offsets[from / 64];
+    return offset ? offset + (uint32_t)__builtin_popcountll(planned->marks[from / 64] &
+                                                            ((UINT64_C(1) << from % 64) - 1))
+                  : from;
+}

@@ -1,0 +1,64 @@
+/* Where the copies go: the survivor space, whose size all workers share, or old space. */
+#include "base/inject.h"
+#include "tracing/evacuator.h"
+
+/* Workers draw on the survivor space in pieces: larger ones touch its counter less, smaller ones waste less.
+ */
+enum { SURVIVOR_PIECE_BYTES = 32 << 10 };
+
+void survivor_region_close(evacuator *worker) {
+    if (!worker->survivor_regions) return;
+    fill_gap(worker->survivor_top, worker->survivor_end);
+    worker->survivor_regions->used_bytes =
+        (uint32_t)(worker->survivor_top - region_start(&worker->heap->space, worker->survivor_regions));
+}
+
+static bool take_survivor_region(evacuator *worker) {
+    space *heap = &worker->heap->space;
+    pthread_mutex_lock(&heap->lock);
+    region *fresh = space_take_region(heap);
+    pthread_mutex_unlock(&heap->lock);
+    if (!fresh) return false;
+    survivor_region_close(worker);
+    fresh->is_survivor = true;
+    region_flags_set(heap, fresh, REGION_YOUNG);
+    fresh->next = worker->survivor_regions;
+    worker->survivor_regions = fresh;
+    worker->survivor_top = worker->survivor_limit = region_start(heap, fresh);
+    worker->survivor_end = region_end(heap, fresh);
+    return true;
+}
+
+static bool refill_survivor(evacuator *worker, size_t bytes) {
+    size_t *shared_room = &worker->job->survivor_room;
+    size_t room = ADD_RELAXED(shared_room, (size_t)(worker->survivor_limit - worker->survivor_top)), piece;
+    worker->survivor_limit = worker->survivor_top;
+    if (room < bytes ||
+        ((size_t)(worker->survivor_end - worker->survivor_top) < bytes && !take_survivor_region(worker)))
+        return false;
+    do {
+        piece = MIN(MIN(MAX(bytes, SURVIVOR_PIECE_BYTES), room),
+                    (size_t)(worker->survivor_end - worker->survivor_top));
+        if (piece < bytes) return false;
+    } while (!__atomic_compare_exchange_n(shared_room, &room, room - piece, true, __ATOMIC_RELAXED,
+                                          __ATOMIC_RELAXED));
+    worker->survivor_limit += piece;
+    return true;
+}
+
+destination make_room_for_copy(evacuator *worker, const char *object, size_t bytes, bool stays_young) {
+    heap_parts *heap = worker->heap;
+    if (region_of(&heap->space, object)->large) return KEEP;
+    bool fails = injected(INJECT_EVACUATION_FAILURE);
+    if (stays_young && !fails) {
+        if (refill_survivor(worker, bytes)) return TO_SURVIVOR;
+        if (bytes <= BLOCK_BYTES) worker->tenuring_threshold = 0; /* it is full, so stop asking */
+    }
+    bool fits = bytes <= (size_t)(worker->old->end - worker->old->top);
+    if (!fails &&
+        (fits || (!worker->old_is_full && old_allocator_refill(&heap->holes, worker->old, bytes, 0))))
+        return TO_OLD;
+    if (bytes <= BLOCK_BYTES) worker->old_is_full = true;
+    STORE_RELAXED(&worker->job->out_of_room, true);
+    return KEEP;
+}

@@ -1,0 +1,268 @@
+#include "tracing/marker.h"
+
+#include "regions/marks.h"
+#include "tracing/chunks.h"
+#include "tracing/weak.h"
+
+/* Objects wait in a queue of this length while their cache lines arrive. */
+enum { PREFETCH_DEPTH = 16 };
+
+/* An object this near is likely to be in the cache already. While one reference leads to more words than the
+ * second number, whole blocks are fetched, and all of a block is near. */
+enum { NEAR_WORDS = 12, CLUSTERED_WORDS = 5 };
+
+/* Beyond this, reached objects go to the grey bitmap, which is slower but has a fixed size. */
+enum { MAX_POOLED_PACKETS = 128 };
+
+void marker_init(marker *self, heap_parts *heap, const slice *turn, bool shared) {
+    self->heap = heap, self->turn = turn, self->shared = shared;
+    self->until_check = OBJECTS_PER_CHECK;
+    self->holders = NULL;
+    self->grey_cursor = LOAD_RELAXED(&heap->marking.grey_cursor);
+    self->stack.top = self->stack.bottom;
+}
+
+static void make_target_grey(void *context, edge at) {
+    space *heap = context;
+    reference target = edge_target(heap, at);
+    if (flags_at(&heap->lens, target) & REGION_SNAPSHOT) grey_add(heap, object_at(&heap->lens, target));
+}
+
+static void make_grey(void *context, uintptr_t entry) {
+    space *heap = context;
+    if (is_chunk_task(entry)) { /* its halves nest a few dozen deep at most */
+        const char *array = object_at(&heap->lens, task_array(entry));
+        run_chunk_task(entry, type_of(&heap->types, array), array, make_grey, make_target_grey, heap);
+    } else {
+        grey_add(heap, (char *)entry);
+    }
+}
+
+/* In a graph with many edges the stacks would hold most of them, and many objects more than once. */
+static bool pool_is_large(const work_pool *pool) {
+    return LOAD_RELAXED(&pool->packet_count) >= MAX_POOLED_PACKETS;
+}
+
+NEVER_INLINE static void push_on_full_stack(marker *self, uintptr_t entry) {
+    work_pool *pool = &self->heap->marking.pool;
+    bool may_spill = is_chunk_task(entry) || !pool_is_large(pool);
+    if (!may_spill || !stack_push(&self->stack, pool, entry)) make_grey(&self->heap->space, entry);
+}
+
+ALWAYS_INLINE void push(void *context, uintptr_t entry) {
+    marker *self = context;
+    if (LIKELY(stack_depth(&self->stack) < STACK_WORDS))
+        *self->stack.top++ = entry;
+    else
+        push_on_full_stack(self, entry);
+}
+
+ALWAYS_INLINE void reach(marker *self, const lens *view, reference target) {
+    if (flags_at(view, target) & REGION_SNAPSHOT) push(self, (uintptr_t)object_at(view, target));
+}
+
+ALWAYS_INLINE void reach_through(void *context, edge at) {
+    marker *self = context;
+    reach(self, &self->heap->space.lens, edge_target(&self->heap->space, at));
+}
+
+/* Bit n of `keys` stands for the object n words after `first`. */
+NEVER_INLINE static void reach_ready_values(marker *self, reference first, uint64_t keys) {
+    marking_state *marking = &self->heap->marking;
+    spin_acquire(&marking->waiting_lock);
+    for (; keys; keys &= keys - 1) waiting_wake(&marking->waiting, first + (reference)__builtin_ctzll(keys));
+    for (reference ready; (ready = waiting_take_ready(&marking->waiting));)
+        reach_through(self, ephemeron_value_edge(object_at(&self->heap->space.lens, ready)));
+    spin_release(&marking->waiting_lock);
+}
+
+static inline bool is_watched(const lens *view, reference marked) {
+    return __atomic_load_n(&view->flags[marked >> view->shift], __ATOMIC_SEQ_CST) & REGION_WATCHED;
+}
+
+/* We flag the key's region and then test its mark; whoever marks it tests the flag afterwards. */
+static bool wait_for_key(marker *self, const char *ephemeron, reference key) {
+    marking_state *marking = &self->heap->marking;
+    space *heap = &self->heap->space;
+    spin_acquire(&marking->waiting_lock);
+    bool waits = waiting_add(&marking->waiting, &self->heap->meta, key, reference_to(ephemeron));
+    spin_release(&marking->waiting_lock);
+    region_flags_add(heap, region_of(heap, object_at(&heap->lens, key)), REGION_WATCHED);
+    if (survives_marking(heap, key)) reach_ready_values(self, key, 1);
+    return waits;
+}
+
+static bool keeps_softly(marking_state *marking, const char *holder) {
+    if (!has_strength(holder, RGC_SOFT)) return false;
+    uint64_t used = LOAD_RELAXED(&((const reference_object *)holder)->last_used);
+    if (used < marking->soft_cutoff) return false;
+    for (uint64_t oldest = LOAD_RELAXED(&marking->oldest_soft); used < oldest;)
+        __atomic_compare_exchange_n(&marking->oldest_soft, &oldest, used, true, __ATOMIC_RELAXED,
+                                    __ATOMIC_RELAXED);
+    return true;
+}
+
+/* A holder that there is no room to note keeps its referent, this once. */
+static void scan_holder(marker *self, const type_entry *type, const char *holder) {
+    reference referent = LOAD_RELAXED(referent_field(holder));
+    bool is_weak = !(referent && keeps_softly(&self->heap->marking, holder)) &&
+                   !survives_marking(&self->heap->space, referent) &&
+                   chain_append(&self->holders, &self->heap->packets, (uintptr_t)holder) &&
+                   (rgc_type_of(holder) == RGC_TYPE_REFERENCE || wait_for_key(self, holder, referent));
+    if (is_weak)
+        visit_queue_fields(holder, reach_through, self);
+    else
+        visit_fixed_fields(type, holder, reach_through, self);
+}
+
+NEVER_INLINE static void scan_unusual(marker *self, const type_entry *type, const char *object) {
+    if (is_holder(rgc_type_of(object))) {
+        scan_holder(self, type, object);
+        return;
+    }
+    if (type->details->object) reach(self, &self->heap->space.lens, LOAD_RELAXED(type->details->object));
+    visit_fixed_fields(type, object, reach_through, self);
+    size_t length = traced_length(type, object);
+    if (length > CHUNK_ELEMENTS)
+        push(self, whole_array_task(reference_to(object), length));
+    else
+        visit_elements(type, object, 0, length, reach_through, self);
+    self->until_check -= (int)MIN(length, CHUNK_ELEMENTS) / 8;
+}
+
+NEVER_INLINE static void scan_chunk(marker *self, uintptr_t task) {
+    const char *array = object_at(&self->heap->space.lens, task_array(task));
+    run_chunk_task(task, type_of(&self->heap->space.types, array), array, push, reach_through, self);
+    self->until_check -= CHUNK_ELEMENTS / 8;
+}
+
+/* Compaction plans by blocks, and needs to know where a block's last object ends. */
+static inline void note_overhang(space *heap, const char *object, size_t bytes) {
+    size_t index = word_index(heap, object), end = index % 64 + bytes / 8;
+    if (end > 64) STORE_RELAXED(&heap->offsets[index / 64], (uint32_t)(end - 64));
+}
+
+void marker_reach(marker *self, reference target) {
+    reach(self, &self->heap->space.lens, target);
+}
+
+static void mark_and_scan(marker *self, char *object) {
+    space *heap = &self->heap->space;
+    const type_entry *type = type_of(&heap->types, object);
+    size_t bytes = object_bytes(type, object);
+    mark_object(heap, object, bytes, self->shared);
+    if (self->heap->marking.for_compaction) note_overhang(heap, object, bytes);
+    if (UNLIKELY(is_watched(&heap->lens, reference_to(object))))
+        reach_ready_values(self, reference_to(object), 1);
+    if (type->plain)
+        visit_fixed_fields(type, object, reach_through, self);
+    else
+        scan_unusual(self, type, object);
+}
+
+/* The common case of mark_and_scan. Objects that lie together mostly refer to each other, so it follows the
+ * references that stay inside the block, depth first, and sets all of their marks with one write. Returns how
+ * many. */
+ALWAYS_INLINE int mark_within_block(marker *self, const lens *view, uint64_t *word, reference first,
+                                    reference near) {
+    reference block = first & ~63U, inside[BLOCK_BYTES / sizeof(rgc_ref)], *top = inside;
+    uint64_t before = LOAD_RELAXED(word), marked = before, starts = 0;
+    for (reference next = first;; next = *--top) {
+        while (!(marked >> next % 64 & 1)) {
+            const half_word *field = header_of(object_at(view, next));
+            const type_entry *type = &view->types[*field & RGC_FAST_TYPE_MASK];
+            size_t words = type->short_bytes / 8;
+            if (UNLIKELY(words - 1 >= 64 - next % 64)) {
+                if (next == first) {
+                    mark_and_scan(self, (char *)field);
+                    return 0;
+                }
+                push(self, (uintptr_t)field);
+                break;
+            }
+            marked |= ((UINT64_C(1) << words) - 1) << next % 64;
+            starts |= UINT64_C(1) << next % 64;
+            bool descends = false;
+            for (uint64_t mask = type->ref_mask; field++, mask >>= 1;) {
+                reference target = mask & 1 ? LOAD_RELAXED(field) : 0;
+                if (!target) continue;
+                if ((target ^ block) >= 64 || target - first + near > 2 * near)
+                    reach(self, view, target);
+                else if (descends)
+                    *top++ = target;
+                else
+                    next = target, descends = true;
+            }
+        }
+        if (top == inside) break;
+    }
+    if (marked == before) return 0;
+    mark_bits(word, marked ^ before, self->shared);
+    if (UNLIKELY(is_watched(view, block))) reach_ready_values(self, block, starts);
+    return __builtin_popcountll(marked ^ before);
+}
+
+ALWAYS_INLINE void prefetch_block(uintptr_t address) {
+    for (size_t line = 0; line < BLOCK_BYTES; line += CACHE_LINE)
+        __builtin_prefetch((char *)align_down(address, BLOCK_BYTES) + line);
+}
+
+bool marker_may_go_on(marker *self) {
+    self->until_check = OBJECTS_PER_CHECK;
+    if (self->shared) stack_offer(&self->stack, &self->heap->marking.pool);
+    return !slice_is_over(self->turn);
+}
+
+bool marker_drain(marker *self) {
+    space *heap = &self->heap->space;
+    const lens view = heap->lens;
+    uintptr_t ahead[PREFETCH_DEPTH];
+    size_t entered = 0, left = 0;
+    int recent_words = 0; /* that one block has yielded; a mean, times 8 */
+    for (;;) {
+        bool is_clustered = recent_words > 8 * CLUSTERED_WORDS;
+        while (entered - left < PREFETCH_DEPTH && self->stack.top != self->stack.bottom) {
+            uintptr_t entry = *--self->stack.top;
+            ahead[entered++ % PREFETCH_DEPTH] = entry;
+            if (UNLIKELY(is_chunk_task(entry))) break;
+            if (is_clustered)
+                prefetch_block(entry);
+            else
+                __builtin_prefetch((void *)entry);
+            __builtin_prefetch(&heap->marks[word_index(heap, (void *)entry) / 64], 1);
+        }
+        if (entered == left) return true;
+        uintptr_t entry = ahead[left++ % PREFETCH_DEPTH];
+        if (UNLIKELY(is_chunk_task(entry))) {
+            scan_chunk(self, entry);
+        } else {
+            uint64_t *word = &heap->marks[word_index(heap, (char *)entry) / 64];
+            int words = mark_within_block(self, &view, word, reference_to((char *)entry),
+                                          is_clustered ? 64 : NEAR_WORDS);
+            recent_words += words - recent_words / 8;
+            self->until_check -= words / 4;
+        }
+        if (UNLIKELY(--self->until_check <= 0) && !marker_may_go_on(self)) break;
+    }
+    while (left < entered) push(self, ahead[left++ % PREFETCH_DEPTH]);
+    return false;
+}
+
+/* Invariant (published): between slices, all of the marking's work is where any thread can take it. */
+void marker_publish(marker *self) {
+    work_stack *stack = &self->stack;
+    if (pool_is_large(&self->heap->marking.pool)) {
+        const uintptr_t *end = stack->top;
+        stack->top = stack->bottom;
+        for (const uintptr_t *entry = stack->bottom; entry < end; entry++) {
+            if (is_chunk_task(*entry))
+                *stack->top++ = *entry;
+            else
+                make_grey(&self->heap->space, *entry);
+        }
+    }
+    while (stack_depth(stack))
+        if (!stack_spill(stack, &self->heap->marking.pool, MIN(stack_depth(stack), PACKET_WORDS)))
+            make_grey(&self->heap->space, *--stack->top);
+    queue_add(&self->heap->marking.holders, chain_take(&self->holders));
+}
