@@ -21,6 +21,9 @@
 enum { RESERVE_DIVISOR = 32 };
 #define MAX_RESERVE_BYTES (64 * MIB)
 
+/* A pinned object stays young, and costs each pause about this much, however small eden is. */
+enum { NS_PER_PIN = 80 };
+
 /* Holes smaller than this are not counted as room. */
 enum { USEFUL_HOLE_BYTES = 1024, HOLES_PER_FREE_BYTE = 3 };
 
@@ -184,8 +187,9 @@ static void learn(stop *s, pause_sample *sample, const evacuation_result *result
     sample->workers = MAX(result->workers, 1);
     sample->copied_bytes = result->young_copied_bytes;
     sample->recopied_bytes = result->recopied_bytes;
-    sample->fixed_ns = phase_ns[RGC_PHASE_ROOTS];
-    sample->variable_ns = s->clock.since_ns - s->event.start_ns - phase_ns[RGC_PHASE_ROOTS];
+    uint64_t elapsed_ns = s->clock.since_ns - s->event.start_ns;
+    sample->fixed_ns = MIN(phase_ns[RGC_PHASE_ROOTS] + result->pins * NS_PER_PIN, elapsed_ns);
+    sample->variable_ns = elapsed_ns - sample->fixed_ns;
     sample->mutator_ns = collection_note_promotion(s);
     sample->ns_per_old_garbage_byte =
         cycle_ns_per_garbage_byte(&s->gc->cycle.model, s->gc->capacity_bytes, s->gc->counts.live_bytes);

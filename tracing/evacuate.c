@@ -91,17 +91,20 @@ static void work(void *context, unsigned seat) {
     while (evacuator_drain(worker) && stack_steal_or_finish(&worker->stack, &job->pool)) continue;
 }
 
-/* Pins come first, before any worker can copy their objects. */
-static void flag_regions_and_pins(evacuation *job, evacuator *leader) {
+/* Pins come first, before any worker can copy their objects. Returns their number. */
+static size_t flag_regions_and_pins(evacuation *job, evacuator *leader) {
     space *heap = &job->heap->space;
     EACH_FROM_REGION(from, job) region_flags_set(heap, from, region_flags(heap, from) | REGION_FROM);
-    if (!job->heap->anchors.in_use) return;
+    if (!job->heap->anchors.in_use) return 0;
+    size_t pins = 0;
     EACH_FROM_REGION(from, job) {
         if (!from->pinned_count) continue;
+        pins += from->pinned_count;
         LIST_EACH(link, &from->anchors) {
             if (anchor_of(link)->pinned) evacuate_pinned(leader, anchor_object(heap, anchor_of(link)));
         }
     }
+    return pins;
 }
 
 evacuation_result evacuate(heap_parts *heap, rgc_thread *t, const evacuation_plan *plan, phase_clock *clock) {
@@ -116,12 +119,12 @@ evacuation_result evacuate(heap_parts *heap, rgc_thread *t, const evacuation_pla
                       .pool.store = &heap->packets};
     evacuator *leader = prepare_worker(&job, 0);
     pool_open(&job.pool);
-    flag_regions_and_pins(&job, leader);
+    size_t pins = flag_regions_and_pins(&job, leader);
     phase_ends(clock, RGC_PHASE_PREPARE);
 
     job.workers = parts_run_workers(heap, plan->workers, RGC_PHASE_COPY, work, &job);
     leader->shared = false;
-    evacuation_result result = {.completed = evacuator_finish(leader), .workers = job.workers};
+    evacuation_result result = {.completed = evacuator_finish(leader), .workers = job.workers, .pins = pins};
     phase_ends(clock, RGC_PHASE_COPY);
 
     result.completed = result.completed && evacuate_weakly_held(leader);

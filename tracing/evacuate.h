@@ -24,7 +24,7 @@ typedef struct {
     bool completed; /* otherwise nothing has changed */
     bool failed;    /* some objects were kept for want of room, and their regions are old now */
     unsigned workers;
-    size_t slots;
+    size_t slots, pins;
     size_t young_copied_bytes, old_copied_bytes;
     size_t recopied_bytes; /* the part of young_copied_bytes that had survived before */
     size_t promoted_bytes;
