@@ -114,12 +114,12 @@ struct collector {
     pause_plan plan;
     bool marking_is_due;
     bool fills_holes;
-        /* room is so short that promotion uses the gaps of the regions that are not chosen */ /* the first
-                                                                                                  background
-                                                                                                  thread may
-                                                                                                  also set it,
-                                                                                                  as it runs
-                                                                                                */
+    /* room is so short that promotion uses the gaps of the regions that are not chosen */ /* the first
+                                                                                              background
+                                                                                              thread may
+                                                                                              also set it,
+                                                                                              as it runs
+                                                                                            */
     young_sizes sizes; /* the classic collectors' */
     adaptive_history history;
     double average_promoted_bytes;

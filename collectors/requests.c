@@ -161,14 +161,31 @@ static void return_surplus_memory(collector *gc, rgc_thread *t) {
         collector_shrink(gc, t, gc->capacity_bytes);
 }
 
+static bool young_pause_made_room(stop *s, unsigned needs) {
+    bool for_large = is_large(&s->gc->heap.space, s->request.bytes);
+    s->gc->recipe->collect_young(s, for_large ? RGC_CAUSE_LARGE_ALLOCATION : RGC_CAUSE_ALLOCATION, needs);
+    return !s->compacted && has_room(s);
+}
+
+/* Other threads have run during the stall: one may have compacted the heap, and any may have refilled eden.
+ */
+static bool make_room_after_stall(collector *gc, rgc_thread *t, room_request request, uint64_t fulls_before) {
+    stop s;
+    while (!stop_begin(&s, gc, t, NO_DEADLINE)) continue;
+    s.request = request;
+    bool found = (gc->counts.full_pauses != fulls_before && !is_large(&gc->heap.space, request.bytes)) ||
+                 has_room(&s) || (gc->heap.young.eden_bytes && young_pause_made_room(&s, MUST_TRACE)) ||
+                 compact_for_room(&s);
+    stop_end(&s);
+    return found;
+}
+
 bool collector_make_room(collector *gc, rgc_thread *t, room_request request) {
     stop s;
     if (!stop_begin(&s, gc, t, NO_DEADLINE)) return true;
     s.request = request;
-    gc->recipe->collect_young(
-        &s, is_large(&gc->heap.space, request.bytes) ? RGC_CAUSE_LARGE_ALLOCATION : RGC_CAUSE_ALLOCATION, 0);
+    bool found = young_pause_made_room(&s, 0);
     bool may_stall = gc->recipe->evacuates_old && !gc->eden_is_gone && !heap_is_nearly_all_live(gc);
-    bool found = !s.compacted && has_room(&s);
     if (!found && !may_stall) found = compact_for_room(&s);
     stop_end(&s);
     if (!gc->recipe->evacuates_old) return_surplus_memory(gc, t);
@@ -176,13 +193,7 @@ bool collector_make_room(collector *gc, rgc_thread *t, room_request request) {
     if (found || !may_stall) return found;
 
     uint64_t fulls = gc->counts.full_pauses;
-    if (stall_for_room(gc, t, request)) return true;
-    while (!stop_begin(&s, gc, t, NO_DEADLINE)) continue;
-    s.request = request;
-    found = (gc->counts.full_pauses != fulls && !is_large(&gc->heap.space, request.bytes)) || has_room(&s) ||
-            compact_for_room(&s);
-    stop_end(&s);
-    return found;
+    return stall_for_room(gc, t, request) || make_room_after_stall(gc, t, request, fulls);
 }
 
 void collector_run_young(collector *gc, rgc_thread *t, rgc_cause cause, unsigned needs) {
