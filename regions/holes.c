@@ -145,6 +145,11 @@ static size_t first_class_to_try(const space *heap, const old_allocator *allocat
     return (size_t)(end - start) >= bytes ? class_of(bytes) : sure;
 }
 
+/* Acquire: pairs with region_flags_remove, so that a walk of the region is over before we write to it. */
+static bool is_avoided(const space *heap, const region *owner, unsigned avoid) {
+    return avoid && __atomic_load_n(&heap->flags[index_of(heap, owner)], __ATOMIC_ACQUIRE) & avoid;
+}
+
 /* Best fit, to within a class. */
 static bool use_own_hole(const space *heap, old_allocator *allocator, size_t bytes, unsigned avoid) {
     for (;;) {
@@ -152,7 +157,7 @@ static bool use_own_hole(const space *heap, old_allocator *allocator, size_t byt
         uint64_t classes = allocator->filled_classes >> first;
         if (!classes) return false;
         char *end, *start = take_from_bin(heap, allocator, first + (size_t)__builtin_ctzll(classes), &end);
-        if (flags_of(heap, start) & avoid) continue;
+        if (is_avoided(heap, region_of(heap, start), avoid)) continue;
         allocator->begin = allocator->top = start;
         allocator->end = end;
         return true;
@@ -163,7 +168,7 @@ static bool take_offered_holes(hole_lists *holes, old_allocator *allocator, unsi
     space *heap = holes->space;
     pthread_mutex_lock(&heap->lock);
     region *owner = holes->regions;
-    bool taken = owner && !(region_flags(heap, owner) & avoid);
+    bool taken = owner && !is_avoided(heap, owner, avoid);
     if (taken) holes->regions = owner->next;
     pthread_mutex_unlock(&heap->lock);
     if (!taken) return false;
