@@ -1,5 +1,5 @@
-/* Stretches of time in which a mutator could not work, and the minimum mutator utilisation that they leave.
- */
+/* Stretches of time in which a mutator could not work, and the minimum mutator utilisation that
+ * they leave. */
 #pragma once
 
 #include <stddef.h>

@@ -34,8 +34,8 @@ double spec_multiple(const char *text);
 /* The limit of the heap; 0 if it is left to the library. */
 size_t spec_heap_bytes(const run_spec *spec);
 
-/* For rgc_heap_create. As in the peers, the whole heap is touched up front unless the options say otherwise.
- */
+/* For rgc_heap_create. As in the peers, the whole heap is touched up front unless the options
+ * say otherwise. */
 const char *spec_heap_options(const run_spec *spec);
 
 /* Why the workload cannot take its rate or its dials; NULL if it can. */

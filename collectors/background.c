@@ -16,8 +16,8 @@
 #define MAX_IDLE_BACKOFF_NS (16 * SECOND)
 enum { IDLE_DUTY_DIVISOR = 100 };
 
-/* A thread that blocks outside a safe region should not be made to hold up the others for an idle collection.
- */
+/* A thread that blocks outside a safe region should not be made to hold up the others for an
+ * idle collection. */
 #define IDLE_PATIENCE_NS (20 * MILLISECOND)
 
 /* Less than this above min-heap is not worth watching. */
@@ -55,8 +55,8 @@ static void collect_for_idleness(collector *gc, rgc_thread *t, idle_watch *watch
                                                             : longest_backoff_ns(now_ns() - start_ns));
 }
 
-/* Only promotion brings on a cycle, and without one the heap would keep the size of data that is long gone.
- */
+/* Only promotion brings on a cycle, and without one the heap would keep the size of data that is
+ * long gone. */
 static void ask_for_overdue_cycle(collector *gc, idle_watch *watch) {
     if (watch->cycles_seen != gc->cycle.started) watch->cycle_seen_ns = now_ns();
     watch->cycles_seen = gc->cycle.started;

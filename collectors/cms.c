@@ -2,6 +2,7 @@
  * stay in place and promotion fills the holes between them, until a compaction is the only way on. */
 #include "collectors/classic.h"
 #include "collectors/cycle.h"
+#include "collectors/pacing.h"
 #include "collectors/stop.h"
 
 /* A smaller hole may not take the next promoted object, so the guarantee does not count it. */
@@ -10,8 +11,8 @@ enum { GUARANTEED_HOLE_BYTES = 128 };
 /* A cycle takes up to this many young collections, the one that starts it included. */
 enum { PROMOTIONS_PER_CYCLE = 3 };
 
-/* As in HotSpot, the first cycle waits until old space is this full, since there is little to predict from.
- */
+/* As in HotSpot, the first cycle waits until old space is this full, since there is little to
+ * predict from. */
 enum { FIRST_CYCLE_PERCENT = 50 };
 
 /* The heap that the live bytes call for. */
@@ -61,8 +62,8 @@ static void resize(collector *gc, const room_request *waiting) {
     limit_births_in_old(gc, waiting_bytes);
 }
 
-/* The free lists are empty from remark until they are swept again, so that should take one promotion's time.
- */
+/* The free lists are empty from remark until they are swept again, so that should take one
+ * promotion's time. */
 static void set_pace(collector *gc) {
     cycle_set_pace(gc, view_old_space(gc).old_bytes);
     if (gc->cycle.stage > MARKING)

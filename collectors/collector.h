@@ -112,14 +112,9 @@ struct collector {
 
     pause_model pauses; /* g1's */
     pause_plan plan;
-    bool marking_is_due;
-    bool fills_holes;
-    /* room is so short that promotion uses the gaps of the regions that are not chosen */ /* the first
-                                                                                              background
-                                                                                              thread may
-                                                                                              also set it,
-                                                                                              as it runs
-                                                                                            */
+    bool marking_is_due; /* the first background thread may also set it, as it runs */
+    bool fills_holes;    /* room is so short that promotion uses the gaps of all unchosen regions */
+
     young_sizes sizes; /* the classic collectors' */
     adaptive_history history;
     double average_promoted_bytes;
@@ -142,8 +137,8 @@ struct collector {
     uint64_t region_map_ns; /* when the regions were last reported */
 };
 
-/* The collector is zeroed, but for the parts' `config` and `meta`. After a failure it can still be destroyed.
- */
+/* The collector is zeroed, but for the parts' `config` and `meta`. After a failure it can still
+ * be destroyed. */
 bool collector_init(collector *gc);
 
 /* Its background threads have ended, and no other thread is attached. */

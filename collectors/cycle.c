@@ -8,16 +8,8 @@
 #include "tracing/rebuild.h"
 #include "tracing/weak.h"
 
-/* Shorter slices cost more to begin and end; longer ones are gaps in a mutator's time. */
-#define MIN_SLICE_NS (20 * MICROSECOND)
-#define MAX_SLICE_NS (200 * MICROSECOND)
-
 /* Remark gives up after this, and marking goes on; see slice_length. */
 enum { REMARK_SLICES = 2 };
-
-/* The most that a buffer, or each megabyte of a large object, costs. A cycle that needs more ends in a stall.
- */
-enum { MAX_ASSIST_SLICES = 4 };
 
 /* Garbage counts as lying together when this much more of it fills whole regions than does not. */
 enum { WHOLE_TO_SCATTERED = 8 };
@@ -28,11 +20,6 @@ static const rgc_phase stage_phases[] = {
     [IDLE] = RGC_PHASE_REBUILD,        [MARKING] = RGC_PHASE_MARK,           [CLEARING_WEAK] = RGC_PHASE_WEAK,
     [MARKING_DOOMED] = RGC_PHASE_WEAK, [CLEARING_PHANTOMS] = RGC_PHASE_WEAK, [SWEEPING] = RGC_PHASE_SWEEP,
     [REBUILDING] = RGC_PHASE_REBUILD,  [CLEARING_MARKS] = RGC_PHASE_CLEAR};
-
-static uint64_t slice_length(const collector *gc) {
-    return gc->recipe->evacuates_old ? CLAMP(gc->heap.config.pause_goal_ns / 8, MIN_SLICE_NS, MAX_SLICE_NS)
-                                     : MAX_SLICE_NS;
-}
 
 static void report_phase(collector *gc, rgc_phase phase, uint64_t start_ns, uint64_t end_ns, bool aborted) {
     if (!telemetry_wants(gc->heap.telemetry, RGC_EVENT_CYCLE)) return;
@@ -244,43 +231,6 @@ bool cycle_step(collector *gc, rgc_thread *t, uint64_t duration_ns, rgc_slice_ki
 
 bool cycle_has_work(collector *gc) {
     return gc->cycle.stage != IDLE || (gc->candidates.any_chosen && !remsets_are_complete(&gc->heap.remsets));
-}
-
-void cycle_set_pace(collector *gc, size_t old_bytes) {
-    cycle *current = &gc->cycle;
-    if (current->stage == IDLE) current->model.work_ns = (double)current->work_ns;
-    current->runway_bytes =
-        MAX(minus_or_zero(current->finish_line, old_bytes), current->first_runway_bytes / 8);
-}
-
-static double assist_rate(const cycle *current) {
-    return cycle_assist_rate(&current->model, current->predicted_work_ns, (double)current->work_ns,
-                             current->runway_bytes);
-}
-
-size_t cycle_bytes_per_slice(const collector *gc) {
-    double rate = gc->cycle.stage == IDLE ? 0 : assist_rate(&gc->cycle);
-    return rate > 0 ? (size_t)MIN((double)slice_length(gc) / rate, (double)MAX_REGION_BYTES)
-                    : MAX_REGION_BYTES;
-}
-
-void cycle_assist(collector *gc, rgc_thread *t, size_t bytes) {
-    cycle *current = &gc->cycle;
-    if (LIKELY(!cycle_has_work(gc))) return;
-    int64_t owed_ns = (int64_t)((double)bytes * assist_rate(current));
-    if (current->stage == IDLE) owed_ns = (int64_t)slice_length(gc); /* the next mixed pause waits for this */
-    if (current->credit_ns >= owed_ns && current->stage != IDLE) {
-        current->credit_ns -= owed_ns;
-        return;
-    }
-    uint64_t most_ns = MAX_ASSIST_SLICES * slice_length(gc) * MAX(bytes / MIB, 1);
-    t->assist_debt_ns = MIN(t->assist_debt_ns + owed_ns, (int64_t)most_ns);
-    for (bool found = true; found && t->assist_debt_ns >= (int64_t)MIN_SLICE_NS && cycle_has_work(gc);) {
-        uint64_t start_ns = now_ns();
-        found = cycle_step(gc, t, (uint64_t)t->assist_debt_ns, RGC_SLICE_ASSIST);
-        t->assist_debt_ns = MAX(t->assist_debt_ns - (int64_t)(now_ns() - start_ns), 0);
-        thread_yield(t);
-    }
 }
 
 void cycle_drive(collector *gc, rgc_thread *t, rgc_slice_kind kind, unsigned *idle_steps) {

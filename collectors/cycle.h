@@ -4,11 +4,20 @@
  *   SWEEPING - [g1: cleanup (pause) - REBUILDING] - CLEARING_MARKS
  *
  * No thread owns it. Any running thread may do a slice of the current stage, and the last one to leave a
- * finished stage begins the next. So background threads drive it while a core is free, and mutators when not.
- */
+ * finished stage begins the next. So background threads drive it while a core is free, and mutators
+ * when not. */
 #pragma once
 
 #include "collectors/collector.h"
+
+/* Shorter slices cost more to begin and end; longer ones are gaps in a mutator's time. */
+#define MIN_SLICE_NS (20 * MICROSECOND)
+#define MAX_SLICE_NS (200 * MICROSECOND)
+
+static inline uint64_t slice_length(const collector *gc) {
+    return gc->recipe->evacuates_old ? CLAMP(gc->heap.config.pause_goal_ns / 8, MIN_SLICE_NS, MAX_SLICE_NS)
+                                     : MAX_SLICE_NS;
+}
 
 /* At the end of a young pause that has left no young object. `old` is the space as the recipe sees it. */
 void cycle_start(stop *s, const old_space *old);
@@ -19,20 +28,11 @@ void cycle_mark_now_if_asked(stop *s);
 /* In a pause: drops the cycle, its marks and the chosen regions. */
 void cycle_abort(stop *s);
 
-/* At the end of a young pause: sets the pace for what is left of the runway. */
-void cycle_set_pace(collector *gc, size_t old_bytes);
-
 /* Remembered sets may need work between cycles too. */
 bool cycle_has_work(collector *gc);
 
 /* One slice, and the pause that ends the stage if that is due. False if it found nothing to take. */
 bool cycle_step(collector *gc, rgc_thread *t, uint64_t duration_ns, rgc_slice_kind kind);
-
-/* How much a mutator may allocate for one slice of work, so that its buffers can be no larger. */
-size_t cycle_bytes_per_slice(const collector *gc);
-
-/* What a mutator owes the cycle for allocating this much. */
-void cycle_assist(collector *gc, rgc_thread *t, size_t bytes);
 
 /* One step of a thread that waits for the cycle, with a safepoint. `idle_steps` starts at 0. */
 void cycle_drive(collector *gc, rgc_thread *t, rgc_slice_kind kind, unsigned *idle_steps);

@@ -84,8 +84,8 @@ bool collector_refuse(const collector *gc, size_t bytes) {
                 live_bytes, limit_bytes, obstacle);
 }
 
-/* Soft referents go by age at the second compaction, which knows how full the heap is, and all at the third.
- */
+/* Soft referents go by age at the second compaction, which knows how full the heap is, and all at
+ * the third. */
 static bool compact_for_room(stop *s) {
     collector *gc = s->gc;
     rgc_cause cause = gc->cycle.stage != IDLE && !gc->recipe->evacuates_old
@@ -167,8 +167,8 @@ static bool young_pause_made_room(stop *s, unsigned needs) {
     return !s->compacted && has_room(s);
 }
 
-/* Other threads have run during the stall: one may have compacted the heap, and any may have refilled eden.
- */
+/* Other threads have run during the stall: one may have compacted the heap, and any may have
+ * refilled eden. */
 static bool make_room_after_stall(collector *gc, rgc_thread *t, room_request request, uint64_t fulls_before) {
     stop s;
     while (!stop_begin(&s, gc, t, NO_DEADLINE)) continue;

@@ -5,9 +5,6 @@
 #include "collectors/background.h"
 #include "tracing/verify.h"
 
-/* The map of the regions takes time in proportion to the heap, so plain pauses report it only this often. */
-#define REGION_MAP_INTERVAL_NS (20 * MILLISECOND)
-
 const char *stop_verify(const stop *s, const void *sought) {
     heap_parts *heap = &s->gc->heap;
     if (s->thread) logs_hand_in(&heap->logs, &s->thread->logs); /* what filling the queues has logged */
@@ -115,36 +112,6 @@ void collection_end(stop *s) {
     phase_ends(&s->clock, RGC_PHASE_RELEASE);
     event->duration_ns = s->clock.since_ns - event->start_ns;
     telemetry_emit(gc->heap.telemetry, &(rgc_event){.kind = RGC_EVENT_COLLECTION, .collection = *event});
-}
-
-static rgc_region_kind region_kind(const region *of, unsigned flags) {
-    if (!flags) return RGC_REGION_FREE;
-    if (flags & REGION_CHOSEN) return RGC_REGION_CHOSEN;
-    if (of->large) return RGC_REGION_LARGE;
-    if (flags & REGION_OLD) return RGC_REGION_OLD;
-    return of->is_survivor ? RGC_REGION_SURVIVOR : RGC_REGION_EDEN;
-}
-
-void collection_report_regions(stop *s, const region *taken) {
-    heap_parts *parts = &s->gc->heap;
-    const space *heap = &parts->space;
-    bool is_due = taken || s->event.kind == RGC_PAUSE_CLEANUP ||
-                  s->event.start_ns >= s->gc->region_map_ns + REGION_MAP_INTERVAL_NS;
-    if (!is_due || !heap->accessible || !telemetry_wants(parts->telemetry, RGC_EVENT_REGIONS)) return;
-    rgc_region_state *states = metadata_allocate(&parts->meta, heap->accessible * sizeof *states);
-    if (!states) return;
-    size_t count = 0;
-    for (size_t i = 0; i < heap->accessible; i++) {
-        states[i] = (rgc_region_state){(uint8_t)region_kind(&heap->regions[i], heap->flags[i]),
-                                       heap->flags[i] ? heap->live_percent[i] & (UNMOVABLE - 1) : 0};
-        if (heap->flags[i]) count = i + 1;
-    }
-    for (; taken; taken = taken->next) states[index_of(heap, taken)].kind = RGC_REGION_TAKEN;
-    s->gc->region_map_ns = s->event.start_ns;
-    telemetry_emit(parts->telemetry, &(rgc_event){.kind = RGC_EVENT_REGIONS,
-                                                  .regions = {s->event.id, s->event.start_ns,
-                                                              heap->region_bytes, count, states}});
-    metadata_free(&parts->meta, states, heap->accessible * sizeof *states);
 }
 
 evacuation_result collection_evacuate(stop *s, const evacuation_plan *plan) {

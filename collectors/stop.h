@@ -24,8 +24,8 @@ void collection_report_regions(stop *s, const region *taken);
 /* Evacuates, and enters the result in the collection's event. */
 evacuation_result collection_evacuate(stop *s, const evacuation_plan *plan);
 
-/* Teaches the cycle's model what a young collection has promoted, and returns the mutators' time before it.
- */
+/* Teaches the cycle's model what a young collection has promoted, and returns the mutators' time
+ * before it. */
 uint64_t collection_note_promotion(stop *s);
 
 /* From a running thread: passes on queued events inside a safe region. */

@@ -5,8 +5,8 @@
 /* How much of a new sample enters the history. */
 #define SAMPLE_WEIGHT 0.4
 
-/* The steps by which the young generation changes: larger ones reach a goal sooner, and overshoot it further.
- */
+/* The steps by which the young generation changes: larger ones reach a goal sooner, and overshoot
+ * it further. */
 #define GROWTH 1.5
 #define SHRINKAGE 0.7
 #define FOOTPRINT_SHRINKAGE 0.97

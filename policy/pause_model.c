@@ -11,8 +11,8 @@
 #define BUDGET_SHARE 0.5
 
 /* Under a tight goal, most of a pause goes on what would survive in any eden. So while pauses take more of
- * the time than the first, they get up to the second share of the goal more, but never more than the third.
- */
+ * the time than the first, they get up to the second share of the goal more, but never more than
+ * the third. */
 #define PAINFUL_OVERHEAD 0.25
 #define MAX_EXTRA_SHARE 0.25
 #define MAX_EXTRA_NS (100.0 * MICROSECOND)
@@ -155,8 +155,8 @@ void pause_model_learn(pause_model *model, const pause_sample *sample, size_t ca
     if (model->mode == IN_PLACE && !model->in_place_left) model->mode = RETRYING;
 }
 
-/* Eden never shrinks for the fixed cost: if that alone misses the goal, a smaller one would only add pauses.
- */
+/* Eden never shrinks for the fixed cost: if that alone misses the goal, a smaller one would only
+ * add pauses. */
 static double time_for_eden(const pause_model *model, double share) {
     double allowed_ns =
         (double)model->goal_ns * share + MIN((double)model->goal_ns * model->extra_share, MAX_EXTRA_NS);

@@ -1,8 +1,8 @@
 /* Large objects, which get a run of regions to themselves.
  *
  * Invariant (complete): a region gets its flags only once the object is zeroed and has its header. Until
- * then it is reserved: no walk enters it and no compaction moves it, so zeroing can happen in a safe region.
- */
+ * then it is reserved: no walk enters it and no compaction moves it, so zeroing can happen in a
+ * safe region. */
 #pragma once
 
 #include "regions/holes.h"

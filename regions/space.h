@@ -97,8 +97,8 @@ void space_destroy(space *heap);
 region *space_take_region(space *heap);
 region *space_take_run(space *heap, size_t count);
 
-/* Likewise. Lets runs come from the very top, so that they never divide the free space of a compacted heap.
- */
+/* Likewise. Lets runs come from the very top, so that they never divide the free space of a
+ * compacted heap. */
 void space_open_all(space *heap);
 
 /* Takes a given free region below `accessible`. */
@@ -108,8 +108,8 @@ void space_release(space *heap, region *released);
 void space_make_old(space *heap, region *promoted);
 void space_set_used(space *heap, region *old, size_t used_bytes);
 
-/* Takes the lock. Commits a stretch of regions if fewer than `regions` free ones are, and returns its first.
- */
+/* Takes the lock. Commits a stretch of regions if fewer than `regions` free ones are, and returns
+ * its first. */
 region *space_commit_ahead(space *heap, size_t regions);
 
 /* Takes the page faults of that stretch. Any thread, even in a safe region. */

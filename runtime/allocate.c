@@ -8,6 +8,7 @@
 #include "base/memory.h"
 #include "collectors/background.h"
 #include "collectors/cycle.h"
+#include "collectors/pacing.h"
 #include "collectors/requests.h"
 #include "regions/large.h"
 #include "runtime/heap.h"

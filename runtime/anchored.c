@@ -5,8 +5,8 @@
 /* What moving or freeing one anchor costs a pause, in remembered slots. */
 enum { SLOTS_PER_ANCHOR = 4 };
 
-/* A thread charges this many anchors at once: more touch the shared counter less, and fewer are more exact.
- */
+/* A thread charges this many anchors at once: more touch the shared counter less, and fewer are
+ * more exact. */
 enum { ANCHORS_PER_CHARGE = 64 };
 
 static void died(void *context, anchor *dead) {

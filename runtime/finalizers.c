@@ -49,8 +49,8 @@ static finalizer_record *take_due(due_finalizers *all) {
     return taken;
 }
 
-/* A local root takes over from the anchor, so that nothing is left behind by a finaliser that never returns.
- */
+/* A local root takes over from the anchor, so that nothing is left behind by a finaliser that
+ * never returns. */
 static bool run_one(rgc_thread *t) {
     finalizer_record *taken = take_due(&t->heap->finalizers);
     if (!taken) return false;

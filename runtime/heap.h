@@ -39,8 +39,8 @@ static inline heap_parts *parts_of(const rgc_thread *t) {
     return CONTAINER_OF(t->world, heap_parts, world);
 }
 
-/* attach.c: frees what the runtime keeps in the record of a thread that leaves, or that a fork has dropped.
- */
+/* attach.c: frees what the runtime keeps in the record of a thread that leaves, or that a fork
+ * has dropped. */
 void thread_release_runtime_state(rgc_thread *t);
 
 /* attach.c: both undo every nested attach. The second is the destructor of the heap's key. */

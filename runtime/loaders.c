@@ -1,8 +1,8 @@
 /* Loaders, and types that can be unloaded.
  *
  * An instance keeps its type's object alive, that object its loader, and a loader all its types' objects. So
- * the three conditions of unloading come to one: marking finds the type's object dead, and kills its anchor.
- */
+ * the three conditions of unloading come to one: marking finds the type's object dead, and kills
+ * its anchor. */
 #include "base/error.h"
 #include "collectors/full.h"
 #include "collectors/requests.h"

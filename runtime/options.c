@@ -1,6 +1,6 @@
 /* Turns what the user asked for into a heap's settings: picks the collector, refuses what cannot be
- * honoured, and fills in the defaults. Where the program's string and RGC_OPTIONS clash, the former yields.
- */
+ * honoured, and fills in the defaults. Where the program's string and RGC_OPTIONS clash, the
+ * former yields. */
 #include "runtime/options.h"
 
 #include <stdlib.h>

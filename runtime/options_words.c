@@ -51,8 +51,8 @@ bool target_set(log_target *target, const char *path, const setting *word) {
     return true;
 }
 
-/* Besides ASCII's: what pasted and saved text brings, a no-break space, a byte-order mark, a continued line.
- */
+/* Besides ASCII's: what pasted and saved text brings, a no-break space, a byte-order mark, a
+ * continued line. */
 static size_t space_length(const char *text) {
     static const char *const spaces[] = {" ",  "\t",       "\n",           "\r",   "\v",
                                          "\f", "\xC2\xA0", "\xEF\xBB\xBF", "\\\n", "\\\r"};

@@ -14,8 +14,8 @@ enum { SPARSE_BUCKETS_PER_NODE = 8, CROWDED_NODES_PER_BUCKET = 4 };
 /* liburcu passes its callbacks no context. Set while this thread tends a table. */
 static _Thread_local world *tended_world;
 
-/* Sequentially consistent: a tender that misses the odd count has unlinked its nodes before we read a link.
- */
+/* Sequentially consistent: a tender that misses the odd count has unlinked its nodes before we read
+ * a link. */
 static void begin_reading(rgc_thread *t) {
     atomic_fetch_add(&t->table_reads, 1);
 }
@@ -37,8 +37,8 @@ static void wait_for_readers(void) {
     pthread_mutex_unlock(&tended_world->registry);
 }
 
-/* liburcu itself reads only while resizing, and then nothing is freed, for the tender is the one that frees.
- */
+/* liburcu itself reads only while resizing, and then nothing is freed, for the tender is the one
+ * that frees. */
 static void do_nothing(void) {
 }
 

@@ -1,5 +1,5 @@
-/* The out-of-line halves of the barriers. None of them moves an object: an overdue pause only arms the poll.
- */
+/* The out-of-line halves of the barriers. None of them moves an object: an overdue pause only arms
+ * the poll. */
 #include "barriers/cards.h"
 #include "runtime/heap.h"
 

@@ -3,8 +3,8 @@
 #include "base/clock.h"
 #include "base/inject.h"
 
-/* How long a stopped thread stays on its core, ready to work or to go on. Waking it would take 30 to 80 us.
- */
+/* How long a stopped thread stays on its core, ready to work or to go on. Waking it would take 30 to
+ * 80 us. */
 #define VOLUNTEER_NS (2 * MILLISECOND)
 
 /* How long the leader spins for a thread before it gives up its core, which that thread may need. */

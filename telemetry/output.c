@@ -33,8 +33,8 @@ static size_t whole_lines(const char *text, size_t length) {
     return last ? (size_t)(last + 1 - text) : length;
 }
 
-/* Gives an error number or 0. A pipe that polls as ready takes PIPE_BUF bytes at once and without blocking.
- */
+/* Gives an error number or 0. A pipe that polls as ready takes PIPE_BUF bytes at once and
+ * without blocking. */
 static int write_all(int descriptor, bool regular, output_signals *signals, const char *text, size_t length) {
     while (length) {
         if (!regular && !await_reader(descriptor, signals)) return ETIMEDOUT;

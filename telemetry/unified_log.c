@@ -185,8 +185,8 @@ static const char *concurrent_name(rgc_phase phase, bool g1) {
     }
 }
 
-/* A later phase is known only once it has ended, so its first line may follow the pauses that fell inside it.
- */
+/* A later phase is known only once it has ended, so its first line may follow the pauses that fell
+ * inside it. */
 static void print_cycle(printer *log, const rgc_cycle_event *cycle) {
     bool g1 = log->config->collector == COLLECTOR_G1, whole = cycle->phase == RGC_PHASE_COUNT;
     const char *name = concurrent_name(cycle->phase, g1);

@@ -1,5 +1,5 @@
-/* With no options, the heap follows its data up and down. The tests of g1's timer mostly sleep, side by side.
- */
+/* With no options, the heap follows its data up and down. The tests of g1's timer mostly sleep, side
+ * by side. */
 #include <sys/mman.h>
 #include <unistd.h>
 

@@ -4,8 +4,8 @@
 #include "tests/support/child.h"
 #include "tests/support/crowd.h"
 
-/* The first thread to come waits for a notification, the second holds the monitor, and the rest are blocked.
- */
+/* The first thread to come waits for a notification, the second holds the monitor, and the rest
+ * are blocked. */
 static bool crowd_the_monitor(const program *p, crowd *all) {
     rgc_monitor_enter(p->t, rgc_handle_get(p->t, all->context));
     bool is_first = all->arrived++ == 0;

@@ -19,8 +19,8 @@ static unsigned flags_in(const program *p, const void *object) {
 
 enum { SPARSE_ITEMS = 2000 };
 
-/* Old regions that are nearly all garbage of the given type, around a chain whose items also refer far away.
- */
+/* Old regions that are nearly all garbage of the given type, around a chain whose items also refer
+ * far away. */
 static void make_sparse_regions(const program *p, item **chain, rgc_type garbage) {
     for (int i = 0; i < SPARSE_ITEMS; i++) {
         assert_true(items_prepend(p, chain, 1));

@@ -79,8 +79,8 @@ NEVER_INLINE static void prepare_to_end(const parting *plan) {
     if (plan->way >= EXITS_IN_A_SAFE_REGION) rgc_safe_region_enter(p.t);
 }
 
-/* A frame that a cancellation unwinds has no variable in memory, or AddressSanitizer would leave it poisoned.
- */
+/* A frame that a cancellation unwinds has no variable in memory, or AddressSanitizer would leave
+ * it poisoned. */
 static void *end_while_attached(void *argument) {
     const parting *plan = argument;
     prepare_to_end(plan);

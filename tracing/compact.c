@@ -74,8 +74,8 @@ typedef struct {
     const region *vacated; /* the objects of all lower regions have moved */
 } run;
 
-/* Regions are claimed in order, and a run moves down, so the wait is for workers that are not waiting for us.
- */
+/* Regions are claimed in order, and a run moves down, so the wait is for workers that are not waiting
+ * for us. */
 static void move_run(const space *heap, run *moving) {
     if (moving->from == moving->to || !moving->bytes) return;
     const region *needed = MIN(region_of(heap, moving->to + moving->bytes - 1) + 1, moving->source);

@@ -5,8 +5,8 @@
  * copy, is kept in place.
  *
  * With a budget it is a transaction: if time runs out, everything is undone, and the caller promotes the
- * young generation in place instead. So eden can be large, and a pause is still short when all of it lives.
- */
+ * young generation in place instead. So eden can be large, and a pause is still short when all of
+ * it lives. */
 #pragma once
 
 #include "tracing/parts.h"

@@ -33,8 +33,8 @@ static inline reference forwarded_by(uint64_t first, reference original) {
     return first & HEADER_FORWARDED ? (reference)(first >> 32) : original;
 }
 
-/* Replaces the object's first word, which decides who evacuates it. Else `first` becomes the winner's word.
- */
+/* Replaces the object's first word, which decides who evacuates it. Else `first` becomes the
+ * winner's word. */
 ALWAYS_INLINE bool swap_first_word(char *object, uint64_t *first, uint64_t claimed, bool shared) {
     if (!shared) {
         *(heap_word *)object = claimed;

@@ -2,8 +2,8 @@
 #include "base/inject.h"
 #include "tracing/evacuator.h"
 
-/* Workers draw on the survivor space in pieces: larger ones touch its counter less, smaller ones waste less.
- */
+/* Workers draw on the survivor space in pieces: larger ones touch its counter less, smaller ones
+ * waste less. */
 enum { SURVIVOR_PIECE_BYTES = 32 << 10 };
 
 void survivor_region_close(evacuator *worker) {

@@ -43,8 +43,8 @@ ALWAYS_INLINE void push_task(void *context, uintptr_t task) {
     push(scan->worker, task, scan->original);
 }
 
-/* Soft referents are left to marking. A holder that there is no room to note keeps its referent, this once.
- */
+/* Soft referents are left to marking. A holder that there is no room to note keeps its referent,
+ * this once. */
 static bool postpones_referent(evacuator *worker, const char *object) {
     rgc_type type = LOAD_RELAXED(header_of(object)) & RGC_FAST_TYPE_MASK;
     return is_holder(type) &&
@@ -91,8 +91,8 @@ static bool drain_stack_and_pool(evacuator *worker) {
     return true;
 }
 
-/* No entry may be left anywhere: a plain address is trusted to hold an original, which a rescan would change.
- */
+/* No entry may be left anywhere: a plain address is trusted to hold an original, which a rescan
+ * would change. */
 static void evacuate_field_at_once(void *context, edge field) {
     evacuate_field(context, field);
     drain_stack_and_pool(context);

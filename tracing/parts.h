@@ -63,8 +63,8 @@ void parts_destroy(heap_parts *heap);
 /* Takes a thread's allocation buffer and logs from it, and returns the buffer's unused bytes. */
 size_t parts_take_from_thread(heap_parts *heap, rgc_thread *t);
 
-/* A turn at work that can be broken off. It contains no safepoint, and leaves nothing in the thread's hands.
- */
+/* A turn at work that can be broken off. It contains no safepoint, and leaves nothing in the
+ * thread's hands. */
 typedef struct {
     rgc_thread *thread;
     uint64_t deadline_ns;

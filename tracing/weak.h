@@ -4,8 +4,8 @@
  * marking runs, reading one makes the object part of the snapshot; from remark until the fields are cleared,
  * an unmarked object reads as NULL.
  *
- * References go in Java's order: soft, weak and ephemerons; then finalisers; then phantoms and weak anchors.
- */
+ * References go in Java's order: soft, weak and ephemerons; then finalisers; then phantoms and
+ * weak anchors. */
 #pragma once
 
 #include "tracing/parts.h"

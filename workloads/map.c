@@ -1,8 +1,8 @@
 /* A hash map of counters that all threads share, without locks. A bucket is a chain that never changes: a
  * writer builds a new one and swaps it in.
  *
- * Additions commute, so the final map, and with it the checksum, is the same however the threads interleave.
- */
+ * Additions commute, so the final map, and with it the checksum, is the same however the
+ * threads interleave. */
 #include "workloads/cells.h"
 
 enum { KEYS = 250000, KEYS_IN_BUCKET = 2, READS_IN_REQUEST = 3, REPLY_CELLS = 16 };

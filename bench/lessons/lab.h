@@ -9,8 +9,8 @@
 #define KB ((size_t)1 << 10)
 #define MB ((size_t)1 << 20)
 
-/* The heap of the textbooks' experiments: an eden of 8 MB, survivor spaces of 1 MB, and 10 MB of old space.
- */
+/* The heap of the textbooks' experiments: an eden of 8 MB, survivor spaces of 1 MB, and 10 MB of
+ * old space. */
 #define TEXTBOOK_HEAP "-Xms20m -Xmx20m -Xmn10m -XX:SurvivorRatio=8"
 
 typedef struct {

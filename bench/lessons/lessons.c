@@ -40,8 +40,8 @@ static const char *collector_names(unsigned set) {
     return names;
 }
 
-/* There are many ways to select a collector, so the library is asked which flags would go with the options.
- */
+/* There are many ways to select a collector, so the library is asked which flags would go with
+ * the options. */
 static unsigned selected_collector(const char *options) {
     if (!rgc_options_check(options)) wrong_call("%s", rgc_last_error());
     for (size_t i = 0; i < COUNT_OF(collectors); i++)

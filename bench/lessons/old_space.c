@@ -68,8 +68,8 @@ static int by_address(const void *one, const void *other) {
 
 enum { SURVIVORS = 500 };
 
-/* Every second array of 1 KB dies. Returns the number of gaps that the collection leaves between the others.
- */
+/* Every second array of 1 KB dies. Returns the number of gaps that the collection leaves between
+ * the others. */
 static size_t gaps_after(lab *l, rgc_collection kind) {
     rgc_refs *table;
     fill_with_arrays(l, &table, 2 * (size_t)SURVIVORS, KB);

@@ -1,5 +1,5 @@
-/* The command's flags, the choice of an output, and a file that is replaced only once the new one is whole.
- */
+/* The command's flags, the choice of an output, and a file that is replaced only once the new one
+ * is whole. */
 #include "bench/report/report.h"
 
 #include "bench/report/outputs.h"

@@ -23,8 +23,8 @@ static size_t clamped(size_t value, size_t least, size_t most) {
     return value < least ? least : value > most ? most : value;
 }
 
-/* An array of those events that thinning keeps. An event of weight 0 is not wanted at all. Frees the weights.
- */
+/* An array of those events that thinning keeps. An event of weight 0 is not wanted at all. Frees
+ * the weights. */
 static json_t *thinned(const history *past, uint64_t *weights, size_t count, size_t budget,
                        json_t *(*event_json)(const history *, size_t)) {
     size_t *indices = zeroed_array(count, sizeof *indices), wanted = 0;

@@ -12,8 +12,8 @@
 machine *machine_new(rgc_thread *creator) {
     machine *m = calloc(1, sizeof *m);
     if (!m) return NULL;
-    /* Only calls check the stack. Between two, no instruction runs twice, and each pushes at most one value.
-     */
+    /* Only calls check the stack. Between two, no instruction runs twice, and each pushes at most
+     * one value. */
     m->stack.begin = m->stack.end = malloc((STACK_VALUES + MAX_CODE_WORDS) * sizeof(value));
     if (!m->stack.begin) return free(m), NULL;
     rgc_range_add(creator, &m->stack);

@@ -8,8 +8,8 @@
 #define UNDER_EACH_CLASSIC(test)                                                                             \
     UNDER_COLLECTOR(test, "serial"), UNDER_COLLECTOR(test, "parallel"), UNDER_COLLECTOR(test, "cms")
 
-/* The heap of the textbooks' experiments: an eden of 8 MB, survivor spaces of 1 MB, and 10 MB of old space.
- */
+/* The heap of the textbooks' experiments: an eden of 8 MB, survivor spaces of 1 MB, and 10 MB of
+ * old space. */
 #define TEXTBOOK "-Xms20m -Xmx20m -Xmn10m -XX:SurvivorRatio=8 "
 
 enum { JOURNAL_EVENTS = 4096, JOURNAL_ROOTS = 64 };

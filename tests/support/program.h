@@ -44,8 +44,8 @@ program program_attach(const program *other);
 /* NULL if the heap is full. */
 item *item_new(const program *p, uint32_t number);
 
-/* Puts `count` items, numbered on from the first one, in front of a rooted chain. False if the heap is full.
- */
+/* Puts `count` items, numbered on from the first one, in front of a rooted chain. False if the heap
+ * is full. */
 bool items_prepend(const program *p, item **chain, size_t count);
 
 /* The length of a chain whose numbers count down to 1, and SIZE_MAX for any other. */

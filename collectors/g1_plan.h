@@ -1,0 +1,13 @@
+/* Between two pauses of g1: puts the heap's numbers to the policies, and their answers into the limits that
+ * the mutators obey. All of it runs in a pause. */
+#pragma once
+
+#include "collectors/collector.h"
+
+/* Old space as the cycle's policy should see it. */
+old_space g1_view_old_space(const collector *gc);
+
+bool g1_should_start_marking(const collector *gc, const old_space *old);
+
+/* Sizes the heap and eden, and paces the cycle. `age_bytes` are those of the survivors. */
+void g1_plan_next_pause(collector *gc, const room_request *waiting, const size_t *age_bytes);
