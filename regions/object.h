@@ -31,8 +31,13 @@ static inline uint32_t length_of(const void *object) {
     return LOAD_RELAXED(&header_of(object)[1]);
 }
 
+/* rgc_type_of, but likewise atomic. */
+static inline rgc_type type_number_of(const void *object) {
+    return LOAD_RELAXED(header_of(object)) & RGC_FAST_TYPE_MASK;
+}
+
 static inline const type_entry *type_of(const type_table *types, const void *object) {
-    return &types->entries[LOAD_RELAXED(header_of(object)) & RGC_FAST_TYPE_MASK];
+    return &types->entries[type_number_of(object)];
 }
 
 /* Without a tail, the length may be any value. */

@@ -46,7 +46,7 @@ ALWAYS_INLINE void push_task(void *context, uintptr_t task) {
 /* Soft referents are left to marking. A holder that there is no room to note keeps its referent,
  * this once. */
 static bool postpones_referent(evacuator *worker, const char *object) {
-    rgc_type type = LOAD_RELAXED(header_of(object)) & RGC_FAST_TYPE_MASK;
+    rgc_type type = type_number_of(object);
     return is_holder(type) &&
            (type == RGC_TYPE_EPHEMERON || ((const reference_object *)object)->strength != RGC_SOFT) &&
            flags_at(&worker->heap->space.lens, LOAD_RELAXED(referent_field(object))) & REGION_FROM &&
