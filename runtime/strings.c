@@ -70,19 +70,19 @@ static bool matches(const rcu_node *node, void *key) {
 static rgc_bytes *add(rgc_thread *t, rgc_bytes *string, uint64_t hash, entry *added) {
     rgc_frame frame = rgc_frame_enter(t);
     rgc_root(t, &string);
-    lookup sought;
-    do {
+    lookup sought = {0};
+    while (!sought.found) {
         sought = (lookup){.thread = t, .bytes = string->data, .length = string->length};
         anchored_lock_and_add(t, &added->anchor, string);
-        if (rcu_table_add(&t->heap->strings, t, hash, matches, &sought, &added->node))
-            sought.found = string;
-        else /* before any safepoint, or a fork would keep an entry that is in no table */
-            anchored_lock_and_remove(t, &added->anchor);
+        if (rcu_table_add(&t->heap->strings, t, hash, matches, &sought, &added->node)) break;
+        /* Before any safepoint, or a fork would keep an entry that is in no table. */
+        anchored_lock_and_remove(t, &added->anchor);
         for (unsigned idle_steps = 0; sought.is_undecided && marks_may_grow(t->heap);)
             cycle_drive(&t->heap->gc, t, RGC_SLICE_ASSIST, &idle_steps);
-    } while (!sought.found);
+    }
     rgc_frame_leave(t, frame);
-    if (sought.found != string) anchored_return_record(t, &added->anchor);
+    if (!sought.found) return string;
+    anchored_return_record(t, &added->anchor);
     return sought.found;
 }
 

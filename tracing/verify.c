@@ -211,7 +211,7 @@ const char *verify_heap(heap_parts *parts, bool marks_are_complete, const void *
     const space *heap = &parts->space;
     verify_regions(parts);
     size_t heap_bytes = heap->accessible * heap->region_bytes, words = heap_bytes / 4 / 64;
-    size_t bytes = 4 * words * sizeof(uint64_t) + (heap->accessible + heap_bytes / 8) * sizeof(uint32_t);
+    size_t bytes = 4 * words * sizeof(uint64_t) + (heap->accessible + heap_bytes / 8 + 1) * sizeof(uint32_t);
     uint64_t *tables = memory_map_table(bytes);
     if (!tables) {
         telemetry_warn(parts->telemetry, "the system has no memory for verifying the heap at this pause");
