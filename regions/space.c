@@ -43,12 +43,21 @@ size_t space_table_bytes(const space *heap) {
            LOAD_RELAXED(&heap->accessible) * (sizeof(region) + 2);
 }
 
+/* In ever larger steps: the call waits for other threads' page faults, and a pause would wait for us. */
+static bool make_writable(space *heap, size_t count) {
+    if (count <= heap->writable) return true;
+    size_t generous = MIN(MAX(count, 4 * heap->writable), heap->region_count);
+    if (memory_commit(heap->start, generous * heap->region_bytes))
+        heap->writable = generous;
+    else if (memory_commit(heap->start, count * heap->region_bytes))
+        heap->writable = count;
+    return count <= heap->writable;
+}
+
 static bool make_accessible(space *heap, size_t count) {
     if (count <= heap->accessible) return true;
     count = stretch_end(heap, count - 1);
-    region *first = &heap->regions[heap->accessible];
-    if (!memory_commit(region_start(heap, first), (count - heap->accessible) * heap->region_bytes))
-        return false;
+    if (!make_writable(heap, count)) return false;
     for (size_t i = heap->accessible; i < count; i++) {
         list_init(&heap->regions[i].anchors);
         bit_flip(heap->free_bits, i);

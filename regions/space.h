@@ -77,6 +77,7 @@ typedef struct {
 
     _Alignas(CACHE_LINE) pthread_mutex_t lock;
     uint64_t *free_bits;
+    size_t writable;     /* regions, as the system sees it; at least `accessible` */
     size_t lowest_free;  /* no lower region is free */
     size_t next_in_turn; /* with `verify`, regions are used in turn, so that stale pointers stay stale */
     bool verify;

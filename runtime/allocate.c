@@ -28,7 +28,6 @@ enum { BUFFER_WASTE_DIVISOR = 16 };
 enum { TOUCHED_DIVISOR = 4, STOCKED_DIVISOR = 128 };
 #define MAX_TOUCHED_AHEAD_BYTES (16 * MIB)
 #define MAX_STOCKED_BYTES (1 * MIB)
-#define FAULT_WAIT_NS (10 * MILLISECOND)
 
 /* With stress=N, every so-manieth collection starts a cycle, or is a full one. */
 enum { STRESS_CYCLE_PERIOD = 8, STRESS_FULL_PERIOD = 61 };
@@ -67,26 +66,30 @@ static size_t next_buffer_bytes(rgc_thread *t) {
     return bytes;
 }
 
-/* A huge page can take milliseconds to arrive, so it is waited for in a safe region. While every core is
- * doing that, other threads sleep: they would run into the untouched pages, and hold up a pause there. */
+/* With more such threads than cores, those that a pause waits for would get a core only after them. */
+static void wait_for_touchers(rgc_thread *t) {
+    for (uint32_t touchers; (touchers = t->world->touchers) >= t->world->cpus;) {
+        thread_enter_safe(t);
+        futex_wait(&t->world->touchers, touchers, NO_DEADLINE);
+        thread_leave_safe(t);
+    }
+}
+
+/* A huge page can take milliseconds to arrive, so it is waited for in a safe region. */
 static void touch_ahead(rgc_thread *t) {
     heap_parts *heap = parts_of(t);
     space *objects = &heap->space;
     size_t committed = LOAD_RELAXED(&objects->resident_count) * objects->region_bytes;
     packets_stock(&heap->packets, MIN(committed / STOCKED_DIVISOR, MAX_STOCKED_BYTES) / sizeof(packet));
-    if (heap->world.faulting >= heap->config.cpus) {
-        thread_enter_safe(t);
-        futex_wait(&heap->world.faulting, heap->config.cpus, now_ns() + FAULT_WAIT_NS);
-        thread_leave_safe(t);
-        return;
-    }
+    wait_for_touchers(t);
     region *fresh = space_commit_ahead(objects, MIN(committed / TOUCHED_DIVISOR, MAX_TOUCHED_AHEAD_BYTES) /
                                                     objects->region_bytes);
     if (!fresh) return;
-    heap->world.faulting++;
+    t->world->touchers++;
     thread_enter_safe(t);
     space_touch_stretch(objects, fresh);
-    heap->world.faulting--;
+    t->world->touchers--;
+    futex_wake(&t->world->touchers, INT_MAX);
     thread_leave_safe(t);
 }
 

@@ -25,11 +25,12 @@ static size_t root_stack_bytes(void) {
 }
 
 static rgc_thread *take_spare(world *all, size_t bytes) {
-    if (!all->spare_count || thread_of(all->spare_threads.next)->mapped_bytes < bytes) return NULL;
-    rgc_thread *spare = thread_of(all->spare_threads.next);
-    list_remove(&spare->link);
-    all->spare_count--;
-    return spare;
+    pthread_mutex_lock(&all->registry);
+    rgc_thread *spare = all->spare_count ? thread_of(all->spare_threads.next) : NULL;
+    bool fits = spare && spare->mapped_bytes >= bytes;
+    if (fits) list_remove(&spare->link), all->spare_count--;
+    pthread_mutex_unlock(&all->registry);
+    return fits ? spare : NULL;
 }
 
 static void fill_in(rgc_thread *t, world *all, size_t mapped_bytes, bool is_background) {
@@ -49,37 +50,38 @@ static void fill_in(rgc_thread *t, world *all, size_t mapped_bytes, bool is_back
                       .mapped_bytes = mapped_bytes};
 }
 
+/* Mapping and unmapping wait for other threads' page faults, so neither holds the lock that a pause needs. */
 rgc_thread *registry_add(world *all, bool is_background) {
     size_t bytes = is_background ? 64 * KIB : root_stack_bytes();
+    rgc_thread *spare = is_background ? NULL : take_spare(all, bytes),
+               *t = spare ? spare : memory_map_table(bytes);
+    if (!t) return NULL;
     pthread_mutex_lock(&all->registry);
-    rgc_thread *t = is_background ? NULL : take_spare(all, bytes);
-    if (t)
-        bytes = t->mapped_bytes;
-    else
-        t = memory_map_table(bytes);
-    if (t) {
-        fill_in(t, all, bytes, is_background);
-        list_append(&all->threads, &t->link);
-    }
+    fill_in(t, all, spare ? spare->mapped_bytes : bytes, is_background);
+    list_append(&all->threads, &t->link);
     pthread_mutex_unlock(&all->registry);
     return t;
 }
 
-void registry_remove_stopped(world *all, rgc_thread *t) {
+/* Returns whether the record has become a spare. */
+static bool unlist(world *all, rgc_thread *t) {
     list_remove(&t->link);
     all->departed_wakings += t->wakings;
-    if (all->spare_count < SPARE_RECORDS && !t->is_background) {
-        list_append(&all->spare_threads, &t->link);
-        all->spare_count++;
-    } else {
-        memory_unmap_table(t, t->mapped_bytes);
-    }
+    if (all->spare_count == SPARE_RECORDS || t->is_background) return false;
+    list_append(&all->spare_threads, &t->link);
+    all->spare_count++;
+    return true;
+}
+
+void registry_remove_stopped(world *all, rgc_thread *t) {
+    if (!unlist(all, t)) memory_unmap_table(t, t->mapped_bytes);
 }
 
 void registry_remove(world *all, rgc_thread *t) {
     pthread_mutex_lock(&all->registry);
-    registry_remove_stopped(all, t);
+    bool is_spare = unlist(all, t);
     pthread_mutex_unlock(&all->registry);
+    if (!is_spare) memory_unmap_table(t, t->mapped_bytes);
 }
 
 void registry_destroy(world *all) {

@@ -159,5 +159,5 @@ mutator_activity world_activity(world *all) {
 void world_after_fork(world *all) {
     all->gang = (gang){0};
     atomic_store(&all->sleepers, 0);
-    atomic_store(&all->faulting, 0);
+    atomic_store(&all->touchers, 0);
 }

@@ -18,7 +18,7 @@ typedef struct {
     _Alignas(CACHE_LINE) _Atomic uint32_t epoch;    /* odd from the request to stop until the release */
     _Alignas(CACHE_LINE) _Atomic unsigned sleepers; /* on the epoch */
     atomic_bool leader_sleeps;                      /* on the state of a thread */
-    _Atomic uint32_t faulting;                      /* threads that are touching fresh memory */
+    _Atomic uint32_t touchers;                      /* threads that are faulting in fresh memory */
     atomic_bool abandoned;    /* the heap is being destroyed, so a stop gives up instead of waiting */
     pthread_mutex_t registry; /* guards the rest; the leader holds it while all are stopped */
     list_node threads;
