@@ -71,6 +71,7 @@ static void learn(stop *s, pause_sample *sample, const evacuation_result *result
     sample->mutator_ns = collection_note_promotion(s);
     sample->ns_per_old_garbage_byte =
         cycle_ns_per_garbage_byte(&s->gc->cycle.model, s->gc->capacity_bytes, s->gc->counts.live_bytes);
+    sample->garbage_scatters = s->gc->cycle.ended && !s->gc->cycle.model.frees_whole_regions;
     pause_model_learn(&s->gc->pauses, sample, s->gc->capacity_bytes);
 }
 

@@ -10,12 +10,17 @@
 #define TOLERATED_SHARE 0.35
 #define BUDGET_SHARE 0.5
 
-/* Under a tight goal, most of a pause goes on what would survive in any eden. So while pauses take more of
- * the time than the first, they get up to the second share of the goal more, but never more than
- * the third. */
+/* Most of a pause may go on what would survive in any eden, and then a slightly longer one buys much speed.
+ * So while pauses take more of the time than the first, they get up to the second share of the goal more. */
 #define PAINFUL_OVERHEAD 0.25
 #define MAX_EXTRA_SHARE 0.25
-#define MAX_EXTRA_NS (100.0 * MICROSECOND)
+enum { EXTRA_STEPS = 8 };
+
+/* If that does not bring survival down to this share of what it was, the extra time is held under the second
+ * for a while. */
+#define WORTHWHILE_SURVIVAL_DROP 0.8
+#define FUTILE_EXTRA_NS (100.0 * MICROSECOND)
+enum { PAUSES_ON_TRIAL = 2 * EXTRA_STEPS, PAUSES_AFTER_FUTILE_EXTRA = 128 };
 
 /* Eden does not shrink below this many times its survivors: they would hardly get fewer, and be promoted. */
 #define MIN_EDEN_PER_SURVIVOR 3
@@ -34,6 +39,9 @@ enum { MAX_SLOTS_PER_WORKER = 32768, RETRY_SLOTS_PER_WORKER = 2048 };
  * Below the second it always is. */
 #define DENSE_SURVIVAL 0.7
 #define SPARSE_SURVIVAL 0.15
+
+/* Garbage that lies among live objects costs a marking, a rebuild and mixed pauses. */
+#define DENSE_SURVIVAL_IF_SCATTERED 0.9
 
 /* Ageing pays while less than this share of the survivors survives again. */
 #define LONG_LIVED_SURVIVAL 0.6
@@ -76,10 +84,20 @@ static void blend(double *mean, double sample) {
     *mean += (sample - *mean) * SAMPLE_WEIGHT;
 }
 
+static void learn_extra_share(pause_model *model, double overhead, double survival) {
+    if (model->futile_pauses && --model->futile_pauses == 0) model->extra_share = 0;
+    if (model->extra_share == 0) model->survival_without_extra = survival, model->pauses_with_extra = 0;
+    if (++model->pauses_with_extra == PAUSES_ON_TRIAL &&
+        survival > model->survival_without_extra * WORTHWHILE_SURVIVAL_DROP)
+        model->futile_pauses = PAUSES_AFTER_FUTILE_EXTRA;
+    double step = overhead > PAINFUL_OVERHEAD ? 1 : overhead < PAINFUL_OVERHEAD / 2 ? -0.25 : 0;
+    model->extra_share = CLAMP(model->extra_share + step * MAX_EXTRA_SHARE / EXTRA_STEPS, 0, MAX_EXTRA_SHARE);
+}
+
 static void learn_overhead(pause_model *model, const pause_sample *sample) {
     double overhead = (double)(sample->fixed_ns + sample->variable_ns) / (double)MAX(sample->mutator_ns, 1);
-    double step = (overhead > PAINFUL_OVERHEAD ? MAX_EXTRA_SHARE : -MAX_EXTRA_SHARE) / 32;
-    model->extra_share = CLAMP(model->extra_share + step, 0, MAX_EXTRA_SHARE);
+    if (sample->old_work == 0)
+        learn_extra_share(model, overhead, (double)sample->copied_bytes / (double)MAX(sample->eden_bytes, 1));
     if (overhead > COSTLY_OVERHEAD)
         model->worthwhile_bytes = MAX(model->worthwhile_bytes, 2 * sample->eden_bytes);
     else if (overhead < NEGLIGIBLE_OVERHEAD)
@@ -96,6 +114,9 @@ static void learn_costs(pause_model *model, const pause_sample *sample) {
     }
     model->last_ns = variable_ns;
     model->copied_bytes = sample->copied_bytes;
+    model->slots = sample->slots;
+    model->slots_were_reused = sample->survivor_bytes && model->survivors_die &&
+                               variable_ns < (double)model->goal_ns * (BUDGET_SHARE + model->extra_share);
     if (!sample->was_due) return;
     model->ns_per_eden_byte[1] = model->mode == TRACING ? model->ns_per_eden_byte[0] : 0;
     model->ns_per_eden_byte[0] = variable_ns / (double)MAX(sample->eden_bytes, MIN_EDEN_BYTES);
@@ -118,24 +139,27 @@ static bool is_dense(const pause_sample *sample) {
     double survival = (double)minus_or_zero(sample->copied_bytes, sample->recopied_bytes) /
                       (double)MAX(sample->eden_bytes, 1);
     double copying_ns = (double)sample->variable_ns * sample->workers;
-    return survival > DENSE_SURVIVAL ||
+    return survival > (sample->garbage_scatters ? DENSE_SURVIVAL_IF_SCATTERED : DENSE_SURVIVAL) ||
            (survival > SPARSE_SURVIVAL && sample->ns_per_old_garbage_byte > 0 &&
             copying_ns > (double)sample->eden_bytes * (1 - survival) * sample->ns_per_old_garbage_byte);
 }
 
 /* One pause that runs out of time may have met a passing peak; a second says that eden is too large. */
 static void learn_from_undoing(pause_model *model, const pause_sample *sample) {
-    if (sample->old_work > 0) model->ns_per_work *= 1.5;
+    if (sample->old_work > 0)
+        model->ns_per_work *= 1.5;
+    else if (sample->garbage_scatters && model->mode == RETRYING)
+        model->extra_share = MAX_EXTRA_SHARE;
     model->mode = model->mode == TRACING ? RETRYING : PROBING;
     model->probe_bytes = MAX(sample->copied_bytes / 4, MIN_EDEN_BYTES);
     model->serial_ns = (double)sample->variable_ns * sample->workers;
     model->worthwhile_bytes = MAX(model->worthwhile_bytes, 2 * sample->eden_bytes);
-    if (sample->slots >= MIN_FAIR_SLOTS) model->ns_per_slot = MIN(2 * model->ns_per_slot, MAX_NS_PER_SLOT);
 }
 
 void pause_model_learn(pause_model *model, const pause_sample *sample, size_t capacity_bytes) {
     model->dense_bytes += sample->eden_bytes;
     model->ns_per_old_garbage_byte = sample->ns_per_old_garbage_byte;
+    model->garbage_scatters = sample->garbage_scatters;
     if (!sample->traced) {
         model->in_place_left = minus_or_zero(model->in_place_left, sample->eden_bytes);
     } else if (!sample->completed) {
@@ -158,8 +182,9 @@ void pause_model_learn(pause_model *model, const pause_sample *sample, size_t ca
 /* Eden never shrinks for the fixed cost: if that alone misses the goal, a smaller one would only
  * add pauses. */
 static double time_for_eden(const pause_model *model, double share) {
+    double extra_ns = (double)model->goal_ns * model->extra_share;
     double allowed_ns =
-        (double)model->goal_ns * share + MIN((double)model->goal_ns * model->extra_share, MAX_EXTRA_NS);
+        (double)model->goal_ns * share + (model->futile_pauses ? MIN(extra_ns, FUTILE_EXTRA_NS) : extra_ns);
     return MAX(allowed_ns - model->fixed_ns, MAX(allowed_ns, model->fixed_ns) / 2);
 }
 
@@ -200,10 +225,16 @@ pause_plan pause_model_plan(pause_model *model, const pause_room *room) {
                                        time_for_eden(model, PLANNED_SHARE) * room->old_share),
         .predicted_ns =
             (uint64_t)(model->fixed_ns + MIN(model->last_ns, eden_ns * TOLERATED_SHARE / PLANNED_SHARE))};
+    /* Like eden, the log does not shrink for what a smaller one would have to hold too. */
+    if (model->slots_were_reused)
+        plan.slot_limit = MAX(plan.slot_limit, MIN(model->slots * 5 / 4, most_slots));
     if (model->pauses_unsampled > PAUSES_BETWEEN_AGEING_SAMPLES + 1) model->pauses_unsampled = 0;
     if (!mixed && model->mode == RETRYING) {
         plan.eden_bytes = model->worthwhile_bytes;
-        plan.slot_limit = MIN(plan.slot_limit, (size_t)RETRY_SLOTS_PER_WORKER * model->max_workers);
+        /* A short log is a cheap sample, but cannot show that a few slots are being reused. */
+        plan.slot_limit = model->garbage_scatters
+                              ? most_slots
+                              : MIN(plan.slot_limit, (size_t)RETRY_SLOTS_PER_WORKER * model->max_workers);
         plan.workers = model->max_workers;
     } else if (!plan.traces) {
         plan.eden_bytes =

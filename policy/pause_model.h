@@ -27,11 +27,16 @@ typedef struct {
     double last_ns;             /* the part of the last pause that depended on eden */
 
     double extra_share; /* of the goal, that pauses may take because it buys speed */
+    double survival_without_extra;
+    unsigned pauses_with_extra, futile_pauses; /* the second counts down */
     double ns_per_old_garbage_byte;
 
-    size_t copied_bytes;     /* by the last pause */
-    size_t eden_bytes;       /* as last planned */
-    size_t worthwhile_bytes; /* a larger eden would buy next to no speed */
+    bool garbage_scatters;
+
+    size_t copied_bytes, slots; /* of the last pause */
+    bool slots_were_reused;     /* what they refer to is short-lived */
+    size_t eden_bytes;          /* as last planned */
+    size_t worthwhile_bytes;    /* a larger eden would buy next to no speed */
     size_t probe_bytes;
     size_t dense_bytes;   /* allocated since little survived */
     size_t in_place_left; /* bytes until the next retry */
@@ -50,6 +55,7 @@ typedef struct {
     double old_work;
     uint64_t fixed_ns, variable_ns;
     uint64_t mutator_ns;            /* since the pause before */
+    bool garbage_scatters;          /* the last cycle found it among live objects */
     double ns_per_old_garbage_byte; /* to be rid of it by marking alone; 0 if that is not known to work */
 } pause_sample;
 
