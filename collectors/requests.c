@@ -1,107 +1,13 @@
 #include "collectors/requests.h"
 
-#include "base/error.h"
 #include "collectors/cycle.h"
 #include "collectors/full.h"
 #include "collectors/stop.h"
-#include "regions/large.h"
-
-/* After this many full collections that each left next to no room, a refusal beats going on. */
-enum { MAX_FUTILE_FULLS = 2 };
-
-/* Memory beyond the heap's capacity is kept up to this share of it, as the capacity may soon rise again. */
-enum { SURPLUS_DIVISOR = 2 };
 
 /* External memory brings on a young collection when it has grown by the first, and a major one when it has
  * grown by the second and by half. */
 #define EXTERNAL_YOUNG_BYTES (32 * MIB)
 #define EXTERNAL_MAJOR_BYTES (64 * MIB)
-
-/* A free region is of no use if the system will not commit it. */
-static bool can_take_region(space *heap) {
-    region *taken = space_take_region(heap);
-    if (taken) space_release(heap, taken);
-    return taken != NULL;
-}
-
-static bool has_room(const stop *s) {
-    collector *gc = s->gc;
-    heap_parts *heap = &gc->heap;
-    size_t bytes = s->request.bytes;
-    bool born_old = bytes > gc->born_old_above;
-    if (born_old && !collector_may_bear_old(gc, bytes)) return false;
-    if (is_large(&heap->space, bytes)) {
-        bool keeps_reserve = !s->compacted || !gc->recipe->evacuates_old;
-        s->thread->reserved =
-            large_reserve(&heap->space, bytes, keeps_reserve ? heap->young.reserve_regions : 0);
-        s->thread->reserved_bytes = bytes;
-        return s->thread->reserved != NULL;
-    }
-    if ((born_old || eden_has_room(&heap->young)) && can_take_region(&heap->space)) return true;
-    if (!born_old && eden_has_gaps(&heap->young, bytes)) return true;
-    return s->compacted && (born_old || gc->eden_is_gone) && holes_bytes(&heap->holes, bytes) > 0;
-}
-
-/* Regions that another thread has reserved for a large object stay in place through a compaction, and may
- * divide the room. So they are taken back for one, and given out again after it. */
-static void compact_with_reservations(stop *s) {
-    heap_parts *heap = &s->gc->heap;
-    bool any = false;
-    LIST_EACH(link, &heap->world.threads) {
-        rgc_thread *t = thread_of(link);
-        if (!t->reserved) continue;
-        for (unsigned steps = 0; t->reservation == BEING_ZEROED;) spin_step(&steps);
-        t->reservation = NOT_ZEROED;
-        large_cancel(&heap->space, t->reserved, t->reserved_bytes);
-        any = true;
-    }
-    if (!any) return;
-    collect_full(s, RGC_CAUSE_HEAP_FULL, false);
-    space_open_all(&heap->space);
-    LIST_EACH(link, &heap->world.threads) {
-        rgc_thread *t = thread_of(link);
-        if (t->reserved) t->reserved = large_reserve(&heap->space, t->reserved_bytes, 0);
-    }
-}
-
-static bool compaction_made_room(stop *s) {
-    const space *heap = &s->gc->heap.space;
-    if (s->gc->futile_fulls >= MAX_FUTILE_FULLS) return false;
-    if (has_room(s)) return true;
-    if (!is_large(heap, s->request.bytes) || s->request.bytes > space_free_bytes(heap)) return false;
-    compact_with_reservations(s);
-    return has_room(s);
-}
-
-bool collector_refuse(const collector *gc, size_t bytes) {
-    size_t live_bytes = LOAD_RELAXED(&gc->counts.live_bytes), limit_bytes = space_bytes(&gc->heap.space);
-    bool would_fit = live_bytes + bytes + limit_bytes / 16 < limit_bytes;
-    const char *obstacle = !would_fit ? ""
-                           : gc->heap.config.young_bytes
-                               ? ", and the young generation's size is fixed"
-                               : ", and pins divide the rest, or the system has no memory";
-    return fail("out of memory: no room for %zu bytes; %zu of the heap's %zu bytes are live%s", bytes,
-                live_bytes, limit_bytes, obstacle);
-}
-
-/* Soft referents go by age at the second compaction, which knows how full the heap is, and all at
- * the third. */
-static bool compact_for_room(stop *s) {
-    collector *gc = s->gc;
-    rgc_cause cause = gc->cycle.stage != IDLE && !gc->recipe->evacuates_old
-                          ? RGC_CAUSE_CONCURRENT_MODE_FAILURE
-                          : RGC_CAUSE_HEAP_FULL;
-    if (!s->compacted) collect_full(s, cause, false);
-    for (int round = 0;; round++) {
-        if (compaction_made_room(s)) return true;
-        if (round == 2 || !soft_referents_remain(gc)) break;
-        collect_full(s, RGC_CAUSE_HEAP_FULL, round == 1);
-    }
-    size_t bytes = s->request.bytes;
-    bool holds_for_all = gc->futile_fulls >= MAX_FUTILE_FULLS && !is_large(&gc->heap.space, bytes);
-    gc->refusals = (refusal_record){gc->refusals.count + 1, holds_for_all ? 0 : bytes, gc->counts.live_bytes};
-    return collector_refuse(gc, bytes);
-}
 
 static bool try_young(collector *gc, rgc_thread *t, rgc_cause cause, unsigned needs, uint64_t deadline_ns) {
     stop s;
@@ -111,9 +17,8 @@ static bool try_young(collector *gc, rgc_thread *t, rgc_cause cause, unsigned ne
     return true;
 }
 
-/* One step toward the end of a cycle that begins after `started` ones, and of its mixed pauses. */
-static bool reclaim_step(collector *gc, rgc_thread *t, uint64_t started, rgc_cause cause,
-                         unsigned *idle_steps) {
+bool collector_reclaim_step(collector *gc, rgc_thread *t, uint64_t started, rgc_cause cause,
+                            unsigned *idle_steps) {
     if (cycle_has_work(gc))
         cycle_drive(gc, t, RGC_SLICE_STALL, idle_steps);
     else if (gc->candidates.any_chosen)
@@ -123,77 +28,6 @@ static bool reclaim_step(collector *gc, rgc_thread *t, uint64_t started, rgc_cau
     else
         return false;
     return true;
-}
-
-static void report_stall(collector *gc, const rgc_thread *t, uint64_t start_ns) {
-    rgc_slice_event stall = {start_ns, now_ns() - start_ns, RGC_SLICE_STALL, RGC_PHASE_MARK, t->id};
-    ADD_RELAXED(&gc->counts.stall_ns, stall.duration_ns);
-    if (telemetry_wants(gc->heap.telemetry, RGC_EVENT_SLICE))
-        telemetry_emit(gc->heap.telemetry, &(rgc_event){.kind = RGC_EVENT_SLICE, .slice = stall});
-}
-
-/* Finishes the cycle under way and then a fresh one, unless room comes sooner. */
-static bool stall_for_room(collector *gc, rgc_thread *t, room_request request) {
-    heap_parts *heap = &gc->heap;
-    uint64_t start_ns = now_ns(), started = gc->cycle.started,
-             allocated = LOAD_RELAXED(&heap->young.allocated_bytes);
-    bool had_room = eden_has_room(&heap->young); /* then it is the system that refuses */
-    bool found = false;
-    for (unsigned idle_steps = 0; !found && gc->cycle.started <= started + 1 &&
-                                  reclaim_step(gc, t, started, RGC_CAUSE_HEAP_FULL, &idle_steps);) {
-        if (is_large(&heap->space, request.bytes)) {
-            t->reserved = large_reserve(&heap->space, request.bytes, heap->young.reserve_regions);
-            t->reserved_bytes = request.bytes;
-            found = t->reserved != NULL;
-        } else { /* room that another thread has taken is progress too */
-            found = (eden_has_room(&heap->young) && !had_room) ||
-                    LOAD_RELAXED(&heap->young.allocated_bytes) > allocated;
-        }
-    }
-    report_stall(gc, t, start_ns);
-    return found;
-}
-
-/* No background thread watches the memory of a classic collector. */
-static void return_surplus_memory(collector *gc, rgc_thread *t) {
-    size_t committed_bytes = LOAD_RELAXED(&gc->heap.space.resident_count) * gc->heap.space.region_bytes;
-    if (committed_bytes > gc->capacity_bytes + gc->capacity_bytes / SURPLUS_DIVISOR)
-        collector_shrink(gc, t, gc->capacity_bytes);
-}
-
-static bool young_pause_made_room(stop *s, unsigned needs) {
-    bool for_large = is_large(&s->gc->heap.space, s->request.bytes);
-    s->gc->recipe->collect_young(s, for_large ? RGC_CAUSE_LARGE_ALLOCATION : RGC_CAUSE_ALLOCATION, needs);
-    return !s->compacted && has_room(s);
-}
-
-/* Other threads have run during the stall: one may have compacted the heap, and any may have
- * refilled eden. */
-static bool make_room_after_stall(collector *gc, rgc_thread *t, room_request request, uint64_t fulls_before) {
-    stop s;
-    while (!stop_begin(&s, gc, t, NO_DEADLINE)) continue;
-    s.request = request;
-    bool found = (gc->counts.full_pauses != fulls_before && !is_large(&gc->heap.space, request.bytes)) ||
-                 has_room(&s) || (gc->heap.young.eden_bytes && young_pause_made_room(&s, MUST_TRACE)) ||
-                 compact_for_room(&s);
-    stop_end(&s);
-    return found;
-}
-
-bool collector_make_room(collector *gc, rgc_thread *t, room_request request) {
-    stop s;
-    if (!stop_begin(&s, gc, t, NO_DEADLINE)) return true;
-    s.request = request;
-    bool found = young_pause_made_room(&s, 0);
-    bool may_stall = gc->recipe->evacuates_old && !gc->eden_is_gone && !heap_is_nearly_all_live(gc);
-    if (!found && !may_stall) found = compact_for_room(&s);
-    stop_end(&s);
-    if (!gc->recipe->evacuates_old) return_surplus_memory(gc, t);
-    if (s.compacted) collector_shrink(gc, t, gc->capacity_bytes);
-    if (found || !may_stall) return found;
-
-    uint64_t fulls = gc->counts.full_pauses;
-    return stall_for_room(gc, t, request) || make_room_after_stall(gc, t, request, fulls);
 }
 
 void collector_run_young(collector *gc, rgc_thread *t, rgc_cause cause, unsigned needs) {
@@ -226,7 +60,7 @@ void collector_run_cycle(collector *gc, rgc_thread *t, rgc_cause cause, bool tho
         if (!try_young(gc, t, cause, needs, deadline_ns) && now_ns() >= deadline_ns) return;
     }
     while (thorough && gc->candidates.any_chosen && !gc->background.closing)
-        reclaim_step(gc, t, started, cause, &idle_steps);
+        collector_reclaim_step(gc, t, started, cause, &idle_steps);
 }
 
 static size_t external_growth(const collector *gc, const size_t *since) {

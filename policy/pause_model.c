@@ -204,45 +204,63 @@ static double thrifty_budget_ns(const pause_model *model, size_t eden_bytes) {
     return model->fixed_ns + MAX(marking_ns, MIN_THRIFTY_BUDGET_NS);
 }
 
+static size_t most_slots(const pause_model *model) {
+    return (size_t)MAX_SLOTS_PER_WORKER * model->max_workers;
+}
+
+/* Like eden, the log does not shrink for what a smaller one would have to hold too. */
+static size_t traced_slot_limit(const pause_model *model, double eden_ns) {
+    size_t fitting = (size_t)(eden_ns / model->ns_per_slot);
+    return MIN(MAX(fitting, model->slots_were_reused ? model->slots * 5 / 4 : 0), most_slots(model));
+}
+
+/* `part` is the young generation's share of the pause. */
+static pause_plan plan_tracing(const pause_model *model, double part, double old_share) {
+    double planned_ns = time_for_eden(model, PLANNED_SHARE), eden_ns = planned_ns * part;
+    double young_ns = MIN(model->last_ns, eden_ns * TOLERATED_SHARE / PLANNED_SHARE);
+    return (pause_plan){.eden_bytes = traced_eden_bytes(model, part),
+                        .slot_limit = traced_slot_limit(model, eden_ns),
+                        .traces = true,
+                        .workers = (unsigned)CLAMP(model->serial_ns / NS_PER_WORKER, 1, model->max_workers),
+                        .budget_ns = (uint64_t)(time_for_eden(model, BUDGET_SHARE) + model->fixed_ns),
+                        .old_budget_ns = (uint64_t)MAX(planned_ns - model->last_ns, planned_ns * old_share),
+                        .predicted_ns = (uint64_t)(model->fixed_ns + young_ns)};
+}
+
+static void make_it_a_retry(const pause_model *model, pause_plan *plan) {
+    plan->eden_bytes = model->worthwhile_bytes;
+    plan->workers = model->max_workers;
+    /* A short log is a cheap sample, but cannot show that a few slots are being reused. */
+    size_t sample_slots = MIN(plan->slot_limit, (size_t)RETRY_SLOTS_PER_WORKER * model->max_workers);
+    plan->slot_limit = model->garbage_scatters ? most_slots(model) : sample_slots;
+}
+
+static void make_it_in_place(const pause_model *model, pause_plan *plan) {
+    size_t each_bytes =
+        CLAMP(model->in_place_left / model->max_workers, FIRST_EDEN_BYTES, IN_PLACE_EDEN_BYTES);
+    plan->traces = false;
+    plan->eden_bytes = each_bytes * model->max_workers;
+    plan->slot_limit = most_slots(model);
+    plan->predicted_ns = (uint64_t)model->fixed_ns;
+}
+
 pause_plan pause_model_plan(pause_model *model, const pause_room *room) {
     bool mixed = room->old_share > 0;
     /* A sample of ageing copies the same objects in two pauses, so both get half an eden. */
     bool samples =
         !model->survivors_die && model->pauses_unsampled >= PAUSES_BETWEEN_AGEING_SAMPLES && !mixed;
-    double part = samples ? 0.5 : 1 - room->old_share, eden_ns = time_for_eden(model, PLANNED_SHARE) * part;
-    size_t most_slots = (size_t)MAX_SLOTS_PER_WORKER * model->max_workers;
-    pause_plan plan = {
-        .eden_bytes = traced_eden_bytes(model, part),
-        .slot_limit = MIN((size_t)(eden_ns / model->ns_per_slot), most_slots),
-        .traces = mixed || model->mode != IN_PLACE,
-        .tenuring_threshold =
-            model->survivors_die || (samples && model->pauses_unsampled == PAUSES_BETWEEN_AGEING_SAMPLES),
-        .workers = mixed ? model->max_workers
-                         : (unsigned)CLAMP((model->serial_ns + model->fixed_ns) / NS_PER_WORKER, 1,
-                                           model->max_workers),
-        .budget_ns = (uint64_t)(time_for_eden(model, BUDGET_SHARE) + model->fixed_ns),
-        .old_budget_ns = (uint64_t)MAX(time_for_eden(model, PLANNED_SHARE) - model->last_ns,
-                                       time_for_eden(model, PLANNED_SHARE) * room->old_share),
-        .predicted_ns =
-            (uint64_t)(model->fixed_ns + MIN(model->last_ns, eden_ns * TOLERATED_SHARE / PLANNED_SHARE))};
-    /* Like eden, the log does not shrink for what a smaller one would have to hold too. */
-    if (model->slots_were_reused)
-        plan.slot_limit = MAX(plan.slot_limit, MIN(model->slots * 5 / 4, most_slots));
+    pause_plan plan = plan_tracing(model, samples ? 0.5 : 1 - room->old_share, room->old_share);
+    plan.tenuring_threshold =
+        model->survivors_die || (samples && model->pauses_unsampled == PAUSES_BETWEEN_AGEING_SAMPLES);
     if (model->pauses_unsampled > PAUSES_BETWEEN_AGEING_SAMPLES + 1) model->pauses_unsampled = 0;
-    if (!mixed && model->mode == RETRYING) {
-        plan.eden_bytes = model->worthwhile_bytes;
-        /* A short log is a cheap sample, but cannot show that a few slots are being reused. */
-        plan.slot_limit = model->garbage_scatters
-                              ? most_slots
-                              : MIN(plan.slot_limit, (size_t)RETRY_SLOTS_PER_WORKER * model->max_workers);
+
+    if (mixed)
         plan.workers = model->max_workers;
-    } else if (!plan.traces) {
-        plan.eden_bytes =
-            CLAMP(model->in_place_left / model->max_workers, FIRST_EDEN_BYTES, IN_PLACE_EDEN_BYTES) *
-            model->max_workers;
-        plan.slot_limit = most_slots;
-        plan.predicted_ns = (uint64_t)model->fixed_ns;
-    }
+    else if (model->mode == RETRYING)
+        make_it_a_retry(model, &plan);
+    else if (model->mode == IN_PLACE)
+        make_it_in_place(model, &plan);
+
     model->eden_bytes = plan.eden_bytes; /* a shortage of room passes, and is not remembered */
     plan.eden_bytes = MAX(MIN(plan.eden_bytes, room->max_eden_bytes), MIN_EDEN_BYTES);
     if (!mixed)

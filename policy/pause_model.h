@@ -3,9 +3,12 @@
  * Eden is as large as the goal allows and as speed asks for. When nearly all of it survives, copying buys
  * nothing, so for a while it is promoted in place:
  *
- *   TRACING   --out of time-->    RETRYING (a large eden)  --out of time-->  PROBING (a small eden)
- *   any three --little survives--> TRACING
- *   any three --much survives-->   IN_PLACE  --after a while-->  RETRYING */
+ *   from                        when                to
+ *   TRACING                     time runs out       RETRYING, with a large eden
+ *   RETRYING, PROBING           time runs out       PROBING, with a small one
+ *   TRACING, RETRYING, PROBING  little survives     TRACING
+ *   TRACING, RETRYING, PROBING  much survives       IN_PLACE
+ *   IN_PLACE                    a while has passed  RETRYING */
 #pragma once
 
 #include <stdbool.h>
@@ -28,15 +31,17 @@ typedef struct {
 
     double extra_share; /* of the goal, that pauses may take because it buys speed */
     double survival_without_extra;
-    unsigned pauses_with_extra, futile_pauses; /* the second counts down */
+    unsigned pauses_with_extra;
+    unsigned futile_pauses; /* to go, since it was found to buy none */
+
+    /* As the last pause has shown or reported them. */
+    size_t copied_bytes, slots;
+    bool slots_were_reused; /* what they refer to is short-lived */
+    bool garbage_scatters;
     double ns_per_old_garbage_byte;
 
-    bool garbage_scatters;
-
-    size_t copied_bytes, slots; /* of the last pause */
-    bool slots_were_reused;     /* what they refer to is short-lived */
-    size_t eden_bytes;          /* as last planned */
-    size_t worthwhile_bytes;    /* a larger eden would buy next to no speed */
+    size_t eden_bytes;       /* as last planned */
+    size_t worthwhile_bytes; /* a larger eden would buy next to no speed */
     size_t probe_bytes;
     size_t dense_bytes;   /* allocated since little survived */
     size_t in_place_left; /* bytes until the next retry */

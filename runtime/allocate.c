@@ -10,6 +10,7 @@
 #include "collectors/cycle.h"
 #include "collectors/pacing.h"
 #include "collectors/requests.h"
+#include "collectors/room.h"
 #include "regions/large.h"
 #include "runtime/heap.h"
 
