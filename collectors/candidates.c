@@ -1,5 +1,7 @@
 #include "collectors/candidates.h"
 
+#include "base/bits.h"
+
 /* The candidates form a binary heap, which takes linear time to build and little to draw from. */
 typedef struct candidate {
     double rank;
@@ -88,6 +90,28 @@ static size_t choose_by_rank(collector *gc, unsigned percent) {
     return all.capacity - all.count;
 }
 
+static bool can_be_vacated(const space *heap, size_t index) {
+    unsigned flags = heap->flags[index];
+    if (flags & REGION_SNAPSHOT) return !(heap->live_percent[index] & UNMOVABLE);
+    return flags ? flags == REGION_YOUNG && !heap->regions[index].large : bit_is_set(heap->free_bits, index);
+}
+
+/* For a large object that waits for a run of free regions: chooses whatever is in the way, however live, in
+ * the highest run that can be vacated. Copies go to the lowest free regions. Returns how many it has added.
+ */
+static size_t choose_to_clear_a_run(collector *gc) {
+    space *heap = &gc->heap.space;
+    size_t wanted = atomic_exchange(&gc->candidates.wanted_run_regions, 0), first = heap->accessible, run = 0,
+           added = 0;
+    while (run < wanted && first) run = can_be_vacated(heap, --first) ? run + 1 : 0;
+    for (size_t i = first; run == wanted && i < first + run; i++) {
+        if ((heap->flags[i] & (REGION_SNAPSHOT | REGION_CHOSEN)) != REGION_SNAPSHOT) continue;
+        heap->flags[i] |= REGION_CHOSEN;
+        added++;
+    }
+    return added;
+}
+
 bool candidates_choose(collector *gc) {
     heap_parts *parts = &gc->heap;
     space *heap = &parts->space;
@@ -104,8 +128,11 @@ bool candidates_choose(collector *gc) {
         (double)parts->remsets.max_bytes / BYTES_PER_ENTRY / MAX(gc->candidates.entries_per_live_byte, 1e-9);
     census.fills_holes = gc->fills_holes = should_fill_holes(&census, space_bytes(heap));
     unsigned percent = choose_live_percent(&census);
-    if (!percent) return false;
-    gc->candidates.capacity = gc->hooks.rank_region ? choose_by_rank(gc, percent) : choose_up_to(gc, percent);
+    size_t count = !percent                ? 0
+                   : gc->hooks.rank_region ? choose_by_rank(gc, percent)
+                                           : choose_up_to(gc, percent);
+    gc->candidates.capacity = count + choose_to_clear_a_run(gc);
+    if (!gc->candidates.capacity) return false;
     gc->candidates.any_chosen = true;
 
     remembered_sets *sets = &parts->remsets;

@@ -83,7 +83,8 @@ typedef struct {
     struct candidate *heap;
     size_t count, capacity;
     atomic_bool any_chosen;
-    double entries_per_live_byte; /* of the last remembered sets; outlasts the candidates */
+    _Atomic size_t wanted_run_regions; /* by a large object that has found no room */
+    double entries_per_live_byte;      /* of the last remembered sets; outlasts the candidates */
 } candidate_set;
 
 /* See background.h. */

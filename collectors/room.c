@@ -118,6 +118,7 @@ static bool stall_for_room(collector *gc, rgc_thread *t, room_request request) {
             t->reserved = large_reserve(&heap->space, request.bytes, heap->young.reserve_regions);
             t->reserved_bytes = request.bytes;
             found = t->reserved != NULL;
+            gc->candidates.wanted_run_regions = found ? 0 : request.bytes / heap->space.region_bytes + 1;
         } else { /* room that another thread has taken is progress too */
             found = (eden_has_room(&heap->young) && !had_room) ||
                     LOAD_RELAXED(&heap->young.allocated_bytes) > allocated;
@@ -166,5 +167,9 @@ bool collector_make_room(collector *gc, rgc_thread *t, room_request request) {
     if (found || !may_stall) return found;
 
     uint64_t fulls = gc->counts.full_pauses;
-    return stall_for_room(gc, t, request) || make_room_after_stall(gc, t, request, fulls);
+    if (stall_for_room(gc, t, request)) return true;
+    /* What other threads have promoted during that cycle may divide the free regions anew. */
+    bool are_divided =
+        is_large(&gc->heap.space, request.bytes) && request.bytes < space_free_bytes(&gc->heap.space);
+    return (are_divided && stall_for_room(gc, t, request)) || make_room_after_stall(gc, t, request, fulls);
 }

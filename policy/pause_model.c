@@ -115,7 +115,7 @@ static void learn_costs(pause_model *model, const pause_sample *sample) {
     model->last_ns = variable_ns;
     model->copied_bytes = sample->copied_bytes;
     model->slots = sample->slots;
-    model->slots_were_reused = sample->survivor_bytes && model->survivors_die &&
+    model->slots_were_reused = sample->recopied_bytes < sample->survivor_bytes / 2 && sample->old_work == 0 &&
                                variable_ns < (double)model->goal_ns * (BUDGET_SHARE + model->extra_share);
     if (!sample->was_due) return;
     model->ns_per_eden_byte[1] = model->mode == TRACING ? model->ns_per_eden_byte[0] : 0;
@@ -150,6 +150,9 @@ static void learn_from_undoing(pause_model *model, const pause_sample *sample) {
         model->ns_per_work *= 1.5;
     else if (sample->garbage_scatters && model->mode == RETRYING)
         model->extra_share = MAX_EXTRA_SHARE;
+    if (sample->slots >= MIN_FAIR_SLOTS && !sample->garbage_scatters)
+        model->ns_per_slot = MIN(2 * model->ns_per_slot, MAX_NS_PER_SLOT);
+    model->slots_were_reused = false;
     model->mode = model->mode == TRACING ? RETRYING : PROBING;
     model->probe_bytes = MAX(sample->copied_bytes / 4, MIN_EDEN_BYTES);
     model->serial_ns = (double)sample->variable_ns * sample->workers;
@@ -171,6 +174,7 @@ void pause_model_learn(pause_model *model, const pause_sample *sample, size_t ca
         if (!sample->was_due) return;
         model->mode = is_dense(sample) ? IN_PLACE : TRACING;
         if (model->mode == TRACING) model->dense_bytes = 0;
+        if (model->mode == IN_PLACE && !sample->garbage_scatters) model->extra_share = 0;
         /* The longer survival has been high, the longer it is trusted to stay so; little is lost when that
          * ends. */
         model->in_place_left =

@@ -167,10 +167,30 @@ static void large_objects_that_others_are_making_never_keep_one_out(void **state
     rgc_heap_destroy(p.heap);
 }
 
+/* The survivors fill their regions, so no mixed pause would take them for their garbage. */
+static void g1_clears_a_run_for_a_large_object_without_compacting(void **state) {
+    program p = program_start_under(state, "heap=16m region=128k concurrent-workers=0");
+    enum { CHAINS = 14, KEPT_PERIOD = 4, ITEMS = (1 << 20) / sizeof(item) };
+    item *chains[CHAINS] = {0};
+    for (size_t i = 0; i < CHAINS; i++) {
+        rgc_root(p.t, &chains[i]);
+        assert_true(items_prepend(&p, &chains[i], ITEMS));
+    }
+    rgc_collect(p.t, RGC_FULL);
+    uint64_t fulls = rgc_heap_stats(p.heap).full_pauses;
+    for (size_t i = 0; i < CHAINS; i++)
+        if (i % KEPT_PERIOD != 1) chains[i] = NULL;
+    assert_non_null(rgc_new_bytes(p.t, 6 * MIB));
+    assert_int_equal(rgc_heap_stats(p.heap).full_pauses, fulls);
+    for (size_t i = 1; i < CHAINS; i += KEPT_PERIOD) assert_int_equal(items_count(&p, chains[i]), ITEMS);
+    rgc_heap_destroy(p.heap);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         UNDER_EACH_COLLECTOR(a_heap_is_nine_tenths_live_at_the_refusal_whatever_the_sizes),
         UNDER_EACH_COLLECTOR(a_refusal_takes_few_full_collections),
+        UNDER_COLLECTOR(g1_clears_a_run_for_a_large_object_without_compacting, "g1"),
         UNDER_EACH_COLLECTOR(threads_that_wait_for_room_share_one_refusal),
         UNDER_EACH_COLLECTOR(dropping_a_little_is_enough_to_go_on),
         UNDER_EACH_COLLECTOR(a_heap_that_is_nine_tenths_live_keeps_working),
