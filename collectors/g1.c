@@ -35,7 +35,8 @@ static old_set take_old_regions(collector *gc, unsigned needs) {
 
 static unsigned useful_workers(const collector *gc, uint64_t old_ns) {
     unsigned workers = old_ns ? gc->heap.config.workers : gc->plan.workers;
-    bool is_short = MIN(gc->pauses.serial_ns + (double)old_ns, (double)gc->plan.budget_ns) < WORTH_WAKING_NS;
+    double serial_ns = gc->pauses.serial_ns + gc->pauses.fixed_ns + (double)old_ns;
+    bool is_short = MIN(serial_ns, (double)gc->plan.budget_ns) < WORTH_WAKING_NS;
     return is_short && gc->plan.budget_ns ? MIN(workers, 1 + gc->heap.world.gang.volunteers) : workers;
 }
 

@@ -221,11 +221,12 @@ static size_t traced_slot_limit(const pause_model *model, double eden_ns) {
 /* `part` is the young generation's share of the pause. */
 static pause_plan plan_tracing(const pause_model *model, double part, double old_share) {
     double planned_ns = time_for_eden(model, PLANNED_SHARE), eden_ns = planned_ns * part;
+    double useful_workers = (model->serial_ns + model->fixed_ns) / NS_PER_WORKER;
     double young_ns = MIN(model->last_ns, eden_ns * TOLERATED_SHARE / PLANNED_SHARE);
     return (pause_plan){.eden_bytes = traced_eden_bytes(model, part),
                         .slot_limit = traced_slot_limit(model, eden_ns),
                         .traces = true,
-                        .workers = (unsigned)CLAMP(model->serial_ns / NS_PER_WORKER, 1, model->max_workers),
+                        .workers = (unsigned)CLAMP(useful_workers, 1, model->max_workers),
                         .budget_ns = (uint64_t)(time_for_eden(model, BUDGET_SHARE) + model->fixed_ns),
                         .old_budget_ns = (uint64_t)MAX(planned_ns - model->last_ns, planned_ns * old_share),
                         .predicted_ns = (uint64_t)(model->fixed_ns + young_ns)};

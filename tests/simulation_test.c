@@ -133,6 +133,14 @@ static void roots_that_alone_miss_the_goal_do_not_shrink_eden(void **state) {
     }
 }
 
+static void roots_alone_are_worth_workers(void **state) {
+    (void)state;
+    pause_model model = pause_model_new(2 * MILLISECOND, 8);
+    pause_sample sample = {.traced = true, .completed = true, .workers = 1, .fixed_ns = MILLISECOND};
+    for (int i = 0; i < WARM_UP; i++) pause_model_learn(&model, &sample, GIB);
+    assert_int_equal(pause_model_plan(&model, &(pause_room){.max_eden_bytes = GIB}).workers, 8);
+}
+
 /* The mutators do all of the marking, by assists. Returns the most that old space held. */
 static size_t fullest_old_space(const machine *on, size_t live_bytes, double promoted_share) {
     cycle_model model = {0};
@@ -199,6 +207,7 @@ int main(void) {
         cmocka_unit_test(a_loose_goal_is_not_used_where_it_buys_nothing),
         cmocka_unit_test(what_all_survives_is_hardly_ever_copied),
         cmocka_unit_test(roots_that_alone_miss_the_goal_do_not_shrink_eden),
+        cmocka_unit_test(roots_alone_are_worth_workers),
         cmocka_unit_test(paced_cycles_end_before_old_space_is_full),
         cmocka_unit_test(denser_regions_are_chosen_only_when_room_is_short),
     };
