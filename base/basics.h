@@ -36,6 +36,11 @@ static inline size_t minus_or_zero(size_t value, size_t amount) {
     return value > amount ? value - amount : 0;
 }
 
+/* An exponential moving mean: `weight` is how much of the sample enters it. */
+static inline void follow_mean(double *mean, double sample, double weight) {
+    *mean += (sample - *mean) * weight;
+}
+
 /* The finaliser of SplitMix64: a bijection that spreads every bit. */
 static inline uint64_t mix64(uint64_t bits) {
     bits = (bits ^ (bits >> 30)) * 0xBF58476D1CE4E5B9U;

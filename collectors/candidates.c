@@ -115,7 +115,7 @@ static size_t choose_to_clear_a_run(collector *gc) {
 bool candidates_choose(collector *gc) {
     heap_parts *parts = &gc->heap;
     space *heap = &parts->space;
-    size_t used_bytes = heap->old_count * heap->region_bytes;
+    size_t used_bytes = space_old_region_bytes(heap);
     region_census census = {.regions_by_percent = gc->cycle.sweep.movable_regions,
                             .region_bytes = heap->region_bytes,
                             .free_bytes = minus_or_zero(gc->capacity_bytes, used_bytes),

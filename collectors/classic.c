@@ -35,7 +35,7 @@ size_t classic_waiting_bytes(const collector *gc, const room_request *waiting) {
 }
 
 static size_t old_demand(const collector *gc, const room_request *waiting) {
-    return gc->heap.space.old_count * gc->heap.space.region_bytes + classic_waiting_bytes(gc, waiting);
+    return space_old_region_bytes(&gc->heap.space) + classic_waiting_bytes(gc, waiting);
 }
 
 size_t classic_room_for_young(const collector *gc, size_t capacity_bytes, const room_request *waiting) {
@@ -90,7 +90,7 @@ scavenge classic_scavenge(stop *s, rgc_cause cause, bool promotes_all) {
     /* Without the wait for the threads, which a larger eden only lengthens: they fault its pages in. */
     done.pause_ns = s->clock.since_ns - s->event.start_ns;
     double weight = MAX(PROMOTION_WEIGHT, 1.0 / (double)(gc->counts.young_pauses + 1));
-    gc->average_promoted_bytes += ((double)result.promoted_bytes - gc->average_promoted_bytes) * weight;
+    follow_mean(&gc->average_promoted_bytes, (double)result.promoted_bytes, weight);
     gc->tenuring_threshold = dynamic_tenuring_threshold(config, result.age_bytes, gc->survivor_limit);
     return done;
 }

@@ -32,8 +32,7 @@ static size_t reserve_bytes(const collector *gc) {
 }
 
 static size_t free_region_bytes(const collector *gc) {
-    return minus_or_zero(gc->capacity_bytes,
-                         reserve_bytes(gc) + gc->heap.space.old_count * gc->heap.space.region_bytes);
+    return minus_or_zero(gc->capacity_bytes, reserve_bytes(gc) + space_old_region_bytes(&gc->heap.space));
 }
 
 static size_t usable_hole_bytes(const collector *gc) {
@@ -45,8 +44,8 @@ old_space g1_view_old_space(const collector *gc) {
      * free regions. */
     size_t counted_hole_bytes = MIN(usable_hole_bytes(gc), HOLES_PER_FREE_BYTE * free_region_bytes(gc));
     return (old_space){.capacity_bytes = minus_or_zero(gc->capacity_bytes, reserve_bytes(gc)),
-                       .old_bytes = minus_or_zero(gc->heap.space.old_count * gc->heap.space.region_bytes,
-                                                  counted_hole_bytes),
+                       .old_bytes =
+                           minus_or_zero(space_old_region_bytes(&gc->heap.space), counted_hole_bytes),
                        .live_bytes = gc->counts.live_bytes,
                        .next_promotion_bytes = gc->heap.young.eden_limit / 2}; /* eden needs room too */
 }

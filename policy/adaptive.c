@@ -23,15 +23,11 @@ enum { SURVIVOR_MARGIN = 3, SURVIVOR_DIVISOR = 6 };
 #define FUTILE_SURVIVAL 0.7
 #define FADING 0.96
 
-static void follow(double *mean, double sample, double weight) {
-    *mean += (sample - *mean) * weight;
-}
-
 void adaptive_learn(adaptive_history *history, const scavenge *sample) {
     double weight = history->samples++ ? SAMPLE_WEIGHT : 1;
-    follow(&history->pause_ns, (double)sample->pause_ns, weight);
-    follow(&history->mutator_ns, (double)sample->mutator_ns, weight);
-    follow(&history->survived_bytes, (double)sample->survived_bytes, weight);
+    follow_mean(&history->pause_ns, (double)sample->pause_ns, weight);
+    follow_mean(&history->mutator_ns, (double)sample->mutator_ns, weight);
+    follow_mean(&history->survived_bytes, (double)sample->survived_bytes, weight);
     history->second_survival = sample->aged_bytes
                                    ? (double)sample->survived_again_bytes / (double)sample->aged_bytes
                                    : history->second_survival * FADING;

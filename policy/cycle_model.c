@@ -31,7 +31,7 @@ enum { MAX_CHOSEN_PERCENT = 90, ALWAYS_CHOSEN_PERCENT = 30 };
 
 /* A rise is believed at once, since a late cycle costs more than an early one. */
 static void follow(double *mean, double sample) {
-    *mean += (sample - *mean) * (sample > *mean ? 0.6 : 0.15);
+    follow_mean(mean, sample, sample > *mean ? 0.6 : 0.15);
 }
 
 void cycle_model_learn_promotion(cycle_model *model, size_t promoted_bytes, size_t allocated_bytes,

@@ -81,7 +81,7 @@ double evacuation_work(size_t copied_bytes, size_t slots) {
 }
 
 static void blend(double *mean, double sample) {
-    *mean += (sample - *mean) * SAMPLE_WEIGHT;
+    follow_mean(mean, sample, SAMPLE_WEIGHT);
 }
 
 static void learn_extra_share(pause_model *model, double overhead, double survival) {

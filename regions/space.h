@@ -177,6 +177,10 @@ static inline size_t space_bytes(const space *heap) {
     return heap->region_count * heap->region_bytes;
 }
 
+static inline size_t space_old_region_bytes(const space *heap) {
+    return heap->old_count * heap->region_bytes;
+}
+
 static inline size_t space_free_bytes(const space *heap) {
     return LOAD_RELAXED(&heap->free_count) * heap->region_bytes;
 }
