@@ -116,6 +116,10 @@ RGC_INLINE rgc_bytes *rgc_new_bytes(rgc_thread *t, size_t length);
 RGC_INLINE void *rgc_load(rgc_thread *t, const rgc_ref *field);
 RGC_INLINE void rgc_store(rgc_thread *t, rgc_ref *field, void *value);
 
+/* rgc_load for a field that no other thread of the program stores to meanwhile. It is not atomic, so the
+ * compiler may merge it with others, or move it out of a loop. */
+RGC_INLINE void *rgc_load_plain(rgc_thread *t, const rgc_ref *field);
+
 /* rgc_store for a still empty field of the object just allocated, before that object is stored anywhere
  * and before any call that may move objects. */
 RGC_INLINE void rgc_init(rgc_thread *t, rgc_ref *field, void *value);

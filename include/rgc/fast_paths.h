@@ -181,14 +181,24 @@ RGC_INLINE rgc_values *rgc_new_values(rgc_thread *t, size_t length) {
                                       length, true);
 }
 
-RGC_INLINE void *rgc_load(rgc_thread *t, const rgc_ref *field) {
-    RGC_CHECK(t, RGC_CHECK_LOAD, field, NULL);
-    /* Acquire: pairs with the release in rgc_store, so that we see the object's contents. */
-    uint32_t reference = __atomic_load_n(&field->opaque, __ATOMIC_ACQUIRE);
+RGC_HELPER void *rgc_fast_object(rgc_thread *t, uint32_t reference) {
     if (!reference) return NULL;
     void *object = (void *)(RGC_FAST(t)->window + (uintptr_t)reference * RGC_FAST_WORD_BYTES);
     if (!object) __builtin_unreachable(); /* lets the caller's test for NULL merge with ours */
     return object;
+}
+
+RGC_INLINE void *rgc_load(rgc_thread *t, const rgc_ref *field) {
+    RGC_CHECK(t, RGC_CHECK_LOAD, field, NULL);
+    /* Acquire: pairs with the release in rgc_store, so that we see the object's contents. */
+    return rgc_fast_object(t, __atomic_load_n(&field->opaque, __ATOMIC_ACQUIRE));
+}
+
+/* The collector writes a program's fields only in a pause, which begins inside a call that the compiler
+ * cannot see into. So it never races with a plain load, and no loaded value is kept across one. */
+RGC_INLINE void *rgc_load_plain(rgc_thread *t, const rgc_ref *field) {
+    RGC_CHECK(t, RGC_CHECK_LOAD, field, NULL);
+    return rgc_fast_object(t, field->opaque);
 }
 
 RGC_INLINE void rgc_store(rgc_thread *t, rgc_ref *field, void *value) {
@@ -220,6 +230,11 @@ RGC_INLINE bool rgc_cas(rgc_thread *t, rgc_ref *field, void *expected, void *des
 RGC_INLINE rgc_value rgc_load_value(rgc_thread *t, const rgc_tagged *field) {
     RGC_CHECK(t, RGC_CHECK_LOAD_VALUE, field, NULL);
     return __atomic_load_n(&field->opaque, __ATOMIC_ACQUIRE);
+}
+
+RGC_INLINE rgc_value rgc_load_value_plain(rgc_thread *t, const rgc_tagged *field) {
+    RGC_CHECK(t, RGC_CHECK_LOAD_VALUE, field, NULL);
+    return field->opaque;
 }
 
 RGC_INLINE void rgc_store_value(rgc_thread *t, rgc_tagged *field, rgc_value value) {

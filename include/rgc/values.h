@@ -38,6 +38,7 @@ RGC_INLINE rgc_values *rgc_new_values(rgc_thread *t, size_t length);
 
 /* These do for values what rgc_load, rgc_store and the others do for references. */
 RGC_INLINE rgc_value rgc_load_value(rgc_thread *t, const rgc_tagged *field);
+RGC_INLINE rgc_value rgc_load_value_plain(rgc_thread *t, const rgc_tagged *field);
 RGC_INLINE void rgc_store_value(rgc_thread *t, rgc_tagged *field, rgc_value value);
 RGC_INLINE void rgc_init_value(rgc_thread *t, rgc_tagged *field, rgc_value value);
 RGC_INLINE bool rgc_cas_value(rgc_thread *t, rgc_tagged *field, rgc_value expected, rgc_value desired);

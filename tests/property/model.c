@@ -152,11 +152,16 @@ static field field_at(pair of, size_t index) {
                    form->tail == RGC_TAIL_VALUES};
 }
 
+/* The shadow's lock keeps other threads from storing, so a plain load will do as well. */
+static rgc_value load_field(actor *a, field at, bool is_plain) {
+    if (at.is_value) return is_plain ? rgc_load_value_plain(a->t, at.place) : rgc_load_value(a->t, at.place);
+    return box(a->model, is_plain ? rgc_load_plain(a->t, at.place) : rgc_load(a->t, at.place));
+}
+
 static pair load_locked(actor *a, pair from, size_t index) {
     const model *m = a->model;
     field at = field_at(from, index);
-    rgc_value expected = from.shadow->fields[index],
-              found = at.is_value ? rgc_load_value(a->t, at.place) : box(m, rgc_load(a->t, at.place));
+    rgc_value expected = from.shadow->fields[index], found = load_field(a, at, (from.shadow->id + index) % 2);
     uint64_t fixed_bits = unbox(m, expected) ? ~m->plan.tagging.address_mask : UINT64_MAX;
     REQUIRE(!((found ^ expected) & fixed_bits) && !unbox(m, found) == !unbox(m, expected),
             "field %zu of object %u at %p holds %#zx; its shadow holds %#zx", index, from.shadow->id,
