@@ -49,9 +49,9 @@ void remembering_drop_notes(remembering_state *remembering, remembering_notes *n
     packets_return(remembering->store, chain_take(&notes->deferred));
 }
 
-static pending_fields take_all(slot_queues *pair) {
+static pending_fields take_all(const remembering_state *remembering, slot_queues *pair) {
     ASSERT_ALONE_IN_PAUSE();
-    return (pending_fields){queue_take_all(&pair->slots), queue_take_all(&pair->cards)};
+    return (pending_fields){queue_take_all(&pair->slots), queue_take_all(&pair->cards), remembering->space};
 }
 
 static void add_all(slot_queues *pair, pending_fields *pending) {
@@ -65,12 +65,14 @@ static void drop_all(remembering_state *remembering, pending_fields *pending) {
 }
 
 pending_fields remembering_take_pending(remembering_state *remembering) {
-    return take_all(&remembering->pending);
+    return take_all(remembering, &remembering->pending);
 }
 
-static bool visit_cards(const packet *cards, const remembered_visitor *visitor) {
-    for (size_t i = 0; i < cards->count; i++)
-        if (!visitor->adjacent(visitor->context, edge_from_entry(cards->at[i]), CARD_BYTES)) return false;
+static bool visit_cards(const object_space *space, const packet *cards, const remembered_visitor *visitor) {
+    for (const uintptr_t *entry = cards->at; entry < cards->at + cards->count; entry++)
+        if (!(is_run_entry(*entry) ? run_visit(space, *entry, visitor)
+                                   : visitor->adjacent(visitor->context, edge_from_entry(*entry), CARD_BYTES)))
+            return false;
     return true;
 }
 
@@ -80,7 +82,7 @@ void pending_fields_visit(const pending_fields *pending, job_tickets *tickets,
         if (next_job_is_mine(tickets) && !visitor->scattered(visitor->context, slots->at, slots->count))
             return;
     for (const packet *cards = pending->cards; cards; cards = cards->next)
-        if (next_job_is_mine(tickets) && !visit_cards(cards, visitor)) return;
+        if (next_job_is_mine(tickets) && !visit_cards(pending->space, cards, visitor)) return;
 }
 
 void remembering_release(remembering_state *remembering, pending_fields *pending) {
@@ -94,13 +96,13 @@ void remembering_put_back(remembering_state *remembering, pending_fields *pendin
 }
 
 void remembering_defer_pending(remembering_state *remembering) {
-    pending_fields pending = take_all(&remembering->pending);
+    pending_fields pending = take_all(remembering, &remembering->pending);
     cards_clean(remembering->space, pending.cards);
     add_all(&remembering->deferred, &pending);
 }
 
 void remembering_forget_pending(remembering_state *remembering) {
-    pending_fields pending = take_all(&remembering->pending);
+    pending_fields pending = take_all(remembering, &remembering->pending);
     remembering_release(remembering, &pending);
     remembering->has_overflowed = false;
 }
@@ -113,7 +115,7 @@ bool remembering_refine(remembering_state *remembering, const remembered_visitor
     if (slots)
         visitor->scattered(visitor->context, slots->at, slots->count);
     else
-        visit_cards(taken, visitor);
+        visit_cards(remembering->space, taken, visitor);
     packets_return(remembering->store, taken);
     return true;
 }
@@ -137,7 +139,7 @@ size_t remembering_card_bytes(const remembering_state *remembering) {
 }
 
 void remembering_forget_deferred(remembering_state *remembering) {
-    pending_fields pending = take_all(&remembering->deferred);
+    pending_fields pending = take_all(remembering, &remembering->deferred);
     drop_all(remembering, &pending);
 }
 
@@ -149,14 +151,14 @@ bool remembering_has_overflowed(const remembering_state *remembering) {
     return LOAD_RELAXED(&remembering->has_overflowed);
 }
 
-static void inspect(slot_queues *pair, const remembered_visitor *visitor) {
-    pending_fields pending = take_all(pair);
+static void inspect(const remembering_state *remembering, slot_queues *pair, const remembered_visitor *visitor) {
+    pending_fields pending = take_all(remembering, pair);
     pending_fields_visit(&pending, &(job_tickets){&(size_t){0}, 0, 0}, visitor);
     add_all(pair, &pending);
 }
 
 void remembering_inspect(remembering_state *remembering, const remembered_visitor *pending_visitor,
                          const remembered_visitor *deferred) {
-    inspect(&remembering->pending, pending_visitor);
-    inspect(&remembering->deferred, deferred);
+    inspect(remembering, &remembering->pending, pending_visitor);
+    inspect(remembering, &remembering->deferred, deferred);
 }

@@ -40,6 +40,7 @@ typedef struct {
 
 typedef struct {
     packet *slots, *cards;
+    const object_space *space;
 } pending_fields;
 
 /* Hands in the full packet, charging `work_each` for its entries, and starts another with this entry. */

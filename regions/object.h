@@ -56,6 +56,26 @@ static inline void fill_gap(char *start, const char *end) {
     if (start < end) *(heap_word *)start = TYPE_FILLER | (uint64_t)(end - start - WORD_BYTES) << 32;
 }
 
+/* The fields that `details` lists are those of an object's fixed part, or of one struct of its tail. */
+static inline size_t listed_count(const type_details *details) {
+    return details->ref_count + details->value_count;
+}
+
+ALWAYS_INLINE edge listed_field(const type_details *details, const char *base, size_t index) {
+    return edge_at(base + details->offsets[index], index < details->ref_count ? EDGE_REF : EDGE_VALUE);
+}
+
+ALWAYS_INLINE void visit_listed(const type_details *details, const char *base, edge_visitor *visit, void *context) {
+    for (size_t i = 0; i < listed_count(details); i++) visit(context, listed_field(details, base, i));
+}
+
+ALWAYS_INLINE void visit_listed_between(const type_details *details, const char *base, const char *start,
+                                        const char *end, edge_visitor *visit, void *context) {
+    for (size_t i = 0; i < listed_count(details); i++)
+        if (base + details->offsets[i] >= start && base + details->offsets[i] < end)
+            visit(context, listed_field(details, base, i));
+}
+
 ALWAYS_INLINE void visit_fixed_fields(const type_entry *type, const char *object, edge_visitor *visit,
                                       void *context) {
     if (LIKELY(type->plain)) {
@@ -66,14 +86,12 @@ ALWAYS_INLINE void visit_fixed_fields(const type_entry *type, const char *object
             if (mask & 1) visit(context, ref_edge(field));
         return;
     }
-    const type_details *details = type->details;
-    for (size_t i = 0; i < details->ref_count + details->value_count; i++)
-        visit(context, edge_at(object + details->offsets[i], i < details->ref_count ? EDGE_REF : EDGE_VALUE));
+    visit_listed(type->details, object, visit, context);
 }
 
 /* How many elements of the tail may hold references. */
 static inline size_t traced_length(const type_entry *type, const void *object) {
-    return type->tail >= RGC_TAIL_REFS ? length_of(object) : 0;
+    return type->element_fields ? length_of(object) : 0;
 }
 
 ALWAYS_INLINE void visit_elements(const type_entry *type, const char *object, size_t from, size_t to,
@@ -81,18 +99,30 @@ ALWAYS_INLINE void visit_elements(const type_entry *type, const char *object, si
     const char *tail = object + type->fixed_bytes;
     if (type->tail == RGC_TAIL_REFS)
         for (size_t i = from; i < to; i++) visit(context, ref_edge(tail + i * sizeof(rgc_ref)));
-    else
+    else if (type->tail == RGC_TAIL_VALUES)
         for (size_t i = from; i < to; i++) visit(context, value_edge(tail + i * sizeof(rgc_tagged)));
+    else
+        for (size_t i = from; i < to; i++)
+            visit_listed(type->details->element, tail + i * type->element_bytes, visit, context);
 }
 
-/* Visits the elements that lie in [start, end), both of which are aligned to a word. */
-ALWAYS_INLINE void visit_elements_between(const type_entry *type, const char *object, const char *start,
-                                          const char *end, edge_visitor *visit, void *context) {
+/* Visits the fields that lie in [start, end), both of which are aligned to a word. Either may cut a struct. */
+ALWAYS_INLINE void visit_fields_between(const type_entry *type, const char *object, const char *start,
+                                        const char *end, edge_visitor *visit, void *context) {
     const char *tail = object + type->fixed_bytes;
-    size_t length = traced_length(type, object);
+    if (object >= start && tail <= end)
+        visit_fixed_fields(type, object, visit, context);
+    else if (tail > start)
+        visit_listed_between(type->details, object, start, end, visit, context);
+    size_t length = traced_length(type, object), stride = type->element_bytes;
     if (!length || tail >= end) return;
-    visit_elements(type, object, (size_t)(MAX(tail, start) - tail) / type->element_bytes,
-                   MIN(length, (size_t)(end - tail) / type->element_bytes), visit, context);
+    size_t from = (size_t)(MAX(tail, start) - tail) / stride,
+           to = MIN(length, ((size_t)(end - tail) + stride - 1) / stride);
+    if (type->tail != RGC_TAIL_STRUCTS)
+        visit_elements(type, object, from, to, visit, context);
+    else
+        for (size_t i = from; i < to; i++)
+            visit_listed_between(type->details->element, tail + i * stride, start, end, visit, context);
 }
 
 /* Visits every field that may hold a reference, including the weak ones. */

@@ -1,6 +1,7 @@
 /* Checking a type's shape, and entering it in the type table. Any thread may define a type. */
 #include "regions/types.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -10,16 +11,24 @@
 #define TABLE_BYTES (MAX_TYPES * (sizeof(type_entry) + sizeof(uint32_t)))
 #define REFS(...) (const size_t[]){__VA_ARGS__}, sizeof((size_t[]){__VA_ARGS__}) / sizeof(size_t)
 
-static const uint8_t element_bytes[] = {
-    [RGC_TAIL_BYTES] = 1, [RGC_TAIL_REFS] = sizeof(rgc_ref), [RGC_TAIL_VALUES] = sizeof(rgc_tagged)};
+static size_t element_bytes(const rgc_shape *shape) {
+    static const uint8_t widths[] = {
+        [RGC_TAIL_BYTES] = 1, [RGC_TAIL_REFS] = sizeof(rgc_ref), [RGC_TAIL_VALUES] = sizeof(rgc_tagged)};
+    return shape->tail == RGC_TAIL_STRUCTS ? shape->element->fixed.size : widths[shape->tail];
+}
+
+static size_t element_alignment(const rgc_shape *shape) {
+    if (shape->tail != RGC_TAIL_STRUCTS) return element_bytes(shape);
+    return shape->element->value_count ? sizeof(rgc_tagged) : shape->element->fixed.ref_count ? sizeof(rgc_ref) : 1;
+}
 
 static const char *name_of(const rgc_shape *shape) {
     return shape->fixed.name ? shape->fixed.name : "unnamed";
 }
 
-static bool check_offsets(const rgc_shape *shape, const size_t *offsets, size_t count, size_t width) {
+static bool check_offsets(const rgc_shape *shape, const size_t *offsets, size_t count, size_t width, size_t first) {
     const char *name = name_of(shape), *what = width == sizeof(rgc_ref) ? "reference" : "value";
-    size_t size = shape->fixed.size, first = shape->tail ? sizeof(rgc_refs) : sizeof(rgc_header);
+    size_t size = shape->fixed.size;
     if (count && !offsets) return fail("type '%s' has %zu %s fields but no offsets", name, count, what);
     if (count > size / width) return fail("type '%s' has no room for %zu %s fields", name, count, what);
     for (size_t i = 0; i < count; i++) {
@@ -32,17 +41,37 @@ static bool check_offsets(const rgc_shape *shape, const size_t *offsets, size_t 
     return true;
 }
 
+/* No field may lie before the offset `first`. */
+static bool check_fields(const rgc_shape *shape, size_t first) {
+    return check_offsets(shape, shape->fixed.ref_offsets, shape->fixed.ref_count, sizeof(rgc_ref), first) &&
+           check_offsets(shape, shape->value_offsets, shape->value_count, sizeof(rgc_tagged), first);
+}
+
+static bool check_element(const rgc_shape *shape) {
+    if (!shape->element) return fail("type '%s' has a tail of structs but no element", name_of(shape));
+    if (shape->element->tail) return fail("type '%s': its element has a tail of its own", name_of(shape));
+    size_t size = element_bytes(shape);
+    if (size < 1 || size > MAX_ELEMENT_BYTES)
+        return fail("type '%s' has an element of %zu bytes; it must be from 1 to %d", name_of(shape), size,
+                    MAX_ELEMENT_BYTES);
+    return size % element_alignment(shape) == 0 ||
+           fail("type '%s': with an element of %zu bytes, the next one is misaligned", name_of(shape), size);
+}
+
+static size_t header_bytes(const rgc_shape *shape) {
+    return shape->tail ? sizeof(rgc_refs) : sizeof(rgc_header);
+}
+
 static bool check_shape(const rgc_shape *shape) {
-    size_t size = shape->fixed.size, least = shape->tail ? sizeof(rgc_refs) : sizeof(rgc_header);
-    if ((size_t)shape->tail >= COUNT_OF(element_bytes))
+    size_t size = shape->fixed.size, least = header_bytes(shape);
+    if ((size_t)shape->tail > RGC_TAIL_STRUCTS)
         return fail("type '%s' has an unknown kind of tail", name_of(shape));
     if (size < least || size > MAX_FIXED_BYTES)
         return fail("type '%s' has a size of %zu bytes; it must be from %zu to %zu", name_of(shape), size,
                     least, MAX_FIXED_BYTES);
-    if (shape->tail && size % element_bytes[shape->tail])
-        return fail("type '%s': the tail at offset %zu is misaligned", name_of(shape), size);
-    return check_offsets(shape, shape->fixed.ref_offsets, shape->fixed.ref_count, sizeof(rgc_ref)) &&
-           check_offsets(shape, shape->value_offsets, shape->value_count, sizeof(rgc_tagged));
+    if (shape->tail == RGC_TAIL_STRUCTS && !check_element(shape)) return false;
+    return !shape->tail || size % element_alignment(shape) == 0 ||
+           fail("type '%s': the tail at offset %zu is misaligned", name_of(shape), size);
 }
 
 static int compare_offsets(const void *a, const void *b) {
@@ -68,7 +97,14 @@ static bool check_overlaps(const type_details *details) {
     return true;
 }
 
-static type_details *describe(metadata *meta, const rgc_shape *shape, const reference *target) {
+static void free_details(metadata *meta, type_details *details) {
+    if (details->element) metadata_free(meta, details->element, details->element->bytes);
+    metadata_free(meta, details, details->bytes);
+}
+
+/* NULL with an error if the fields are bad, or if there is no memory. */
+static type_details *describe_fields(metadata *meta, const rgc_shape *shape, size_t first) {
+    if (!check_fields(shape, first)) return NULL;
     size_t refs = shape->fixed.ref_count, fields = refs + shape->value_count;
     size_t name_bytes = strlen(name_of(shape)) + 1;
     size_t bytes = sizeof(type_details) + fields * sizeof(uint32_t) + name_bytes;
@@ -77,19 +113,41 @@ static type_details *describe(metadata *meta, const rgc_shape *shape, const refe
     *details = (type_details){.name = memcpy(details->offsets + fields, name_of(shape), name_bytes),
                               .bytes = bytes,
                               .ref_count = (uint32_t)refs,
-                              .value_count = (uint32_t)shape->value_count,
-                              .object = target};
+                              .value_count = (uint32_t)shape->value_count};
     copy_sorted(details->offsets, shape->fixed.ref_offsets, refs);
     copy_sorted(details->offsets + refs, shape->value_offsets, shape->value_count);
-    return details;
+    if (check_overlaps(details)) return details;
+    free_details(meta, details);
+    return NULL;
+}
+
+/* Errors call the element of the type 'table' 'table[]'. */
+static type_details *describe_element(metadata *meta, const rgc_shape *shape) {
+    char name[128];
+    snprintf(name, sizeof name, "%.120s[]", name_of(shape));
+    rgc_shape element = *shape->element;
+    element.fixed.name = name;
+    return describe_fields(meta, &element, 0);
+}
+
+static type_details *describe(metadata *meta, const rgc_shape *shape) {
+    type_details *details = check_shape(shape) ? describe_fields(meta, shape, header_bytes(shape)) : NULL;
+    if (!details || shape->tail != RGC_TAIL_STRUCTS) return details;
+    details->element = describe_element(meta, shape);
+    if (details->element) return details;
+    free_details(meta, details);
+    return NULL;
 }
 
 static void enter(type_table *types, rgc_type type, const rgc_shape *shape, type_details *details) {
     type_entry *entry = &types->entries[type];
+    const type_details *element = details->element;
     entry->fixed_bytes = (uint32_t)shape->fixed.size;
-    entry->element_bytes = element_bytes[shape->tail];
-    entry->tail = (uint8_t)shape->tail;
-    entry->plain = shape->tail <= RGC_TAIL_BYTES && !details->value_count && !details->object &&
+    entry->element_bytes = (uint16_t)element_bytes(shape);
+    entry->element_fields =
+        (uint16_t)(element ? element->ref_count + element->value_count : shape->tail >= RGC_TAIL_REFS);
+    entry->tail = (uint8_t)(shape->tail && !entry->element_fields ? RGC_TAIL_BYTES : shape->tail);
+    entry->plain = !entry->element_fields && !details->value_count && !details->object &&
                    type != RGC_TYPE_REFERENCE && type != RGC_TYPE_EPHEMERON;
     entry->ref_mask = 0;
     for (size_t i = 0; i < details->ref_count; i++) {
@@ -107,7 +165,7 @@ static void enter(type_table *types, rgc_type type, const rgc_shape *shape, type
 }
 
 static size_t metaspace_bytes(const type_details *details) {
-    return details->bytes + sizeof(type_entry) + sizeof(uint32_t);
+    return details->bytes + (details->element ? details->element->bytes : 0) + sizeof(type_entry) + sizeof(uint32_t);
 }
 
 static rgc_type take_number(type_table *types, const type_details *details) {
@@ -128,17 +186,15 @@ static rgc_type take_number(type_table *types, const type_details *details) {
 
 rgc_type types_define(type_table *types, const rgc_shape *shape, const reference *target, bool *out_of_room) {
     *out_of_room = false;
-    type_details *details = check_shape(shape) ? describe(types->meta, shape, target) : NULL;
+    type_details *details = describe(types->meta, shape);
     if (!details) return 0;
-    rgc_type type = 0;
-    if (check_overlaps(details)) {
-        pthread_mutex_lock(&types->lock);
-        type = take_number(types, details);
-        if (type) enter(types, type, shape, details);
-        pthread_mutex_unlock(&types->lock);
-        *out_of_room = !type;
-    }
-    if (!type) metadata_free(types->meta, details, details->bytes);
+    details->object = target;
+    pthread_mutex_lock(&types->lock);
+    rgc_type type = take_number(types, details);
+    if (type) enter(types, type, shape, details);
+    pthread_mutex_unlock(&types->lock);
+    *out_of_room = !type;
+    if (!type) free_details(types->meta, details);
     return type;
 }
 
@@ -148,11 +204,11 @@ void types_unload(type_table *types, rgc_type type) {
     type_details *details = entry->details;
     STORE_RELAXED(&entry->details, NULL);
     types->inverted_sizes[type] = 0;
-    entry->next_free = types->first_free;
+    entry->next_free = (uint32_t)types->first_free;
     types->first_free = type;
     SUB_RELAXED(&types->bytes, metaspace_bytes(details));
     pthread_mutex_unlock(&types->lock);
-    metadata_free(types->meta, details, details->bytes);
+    free_details(types->meta, details);
 }
 
 static bool define_builtin_types(type_table *types) {

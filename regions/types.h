@@ -43,26 +43,28 @@ typedef struct {
     rgc_ref types; /* chained by rgc_type_object.sibling */
 } loader_object;
 
-enum { MOST_MASKED_FIELDS = 64 };
+enum { MOST_MASKED_FIELDS = 64, MAX_ELEMENT_BYTES = 1024 };
 
 /* The parts of a type's description that tracing seldom needs. */
-typedef struct {
+typedef struct type_details {
     const char *name;
     size_t bytes; /* of this block */
     uint32_t ref_count, value_count;
     const reference *object; /* where the reference to the rgc_type_object is kept; NULL if none */
+    struct type_details *element; /* the fields of one struct of the tail; NULL without RGC_TAIL_STRUCTS */
     uint32_t offsets[];      /* those of the references, then those of the values; each part ascending */
 } type_details;
 
 typedef struct {
     uint64_t ref_mask; /* bit n: a reference at offset 4n; complete only if `plain` */
     uint32_t fixed_bytes;
-    uint8_t element_bytes; /* 0 without a tail */
-    uint8_t tail;          /* an rgc_tail */
+    uint16_t element_bytes; /* 0 without a tail */
     bool plain;            /* ref_mask is all that tracing needs to know */
     uint8_t short_bytes;   /* an instance's size if plain, tailless and under 256 bytes; else 0 */
     type_details *details; /* NULL for a free number */
-    size_t next_free;
+    uint32_t next_free;
+    uint16_t element_fields; /* how many fields of one element may hold references */
+    uint8_t tail;          /* an rgc_tail; structs without such fields count as RGC_TAIL_BYTES */
 } type_entry;
 
 typedef struct {

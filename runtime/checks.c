@@ -30,10 +30,15 @@ static phrase find_field(rgc_thread *t, const void *field) {
 
 static bool is_in_layout(const object_space *space, const char *object, const char *field, bool is_value) {
     const type_entry *type = type_of(&space->types, object);
-    size_t offset = (size_t)(field - object), refs = type->details->ref_count;
-    if (offset >= type->fixed_bytes) return type->tail == (is_value ? RGC_TAIL_VALUES : RGC_TAIL_REFS);
-    for (size_t i = is_value ? refs : 0; i < refs + (is_value ? type->details->value_count : 0); i++)
-        if (type->details->offsets[i] == offset) return true;
+    const type_details *details = type->details;
+    size_t offset = (size_t)(field - object);
+    if (offset >= type->fixed_bytes) {
+        if (!details->element) return type->tail == (is_value ? RGC_TAIL_VALUES : RGC_TAIL_REFS);
+        offset = (offset - type->fixed_bytes) % type->element_bytes;
+        details = details->element;
+    }
+    for (size_t i = 0; i < listed_count(details); i++)
+        if (details->offsets[i] == offset) return is_value == (i >= details->ref_count);
     return false;
 }
 

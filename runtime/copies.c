@@ -1,6 +1,9 @@
-/* A mutator's bulk copies of fields, with the SATB and remembering barriers. Only a long copy contains
- * safepoints; in the others, an overdue pause just arms the poll. */
+/* A mutator's bulk copies of fields, with the SATB and remembering barriers. Only a long copy and
+ * resizing contain safepoints; in the others, an overdue pause just arms the poll. */
+#include <limits.h>
+
 #include "barriers/fields.h"
+#include "base/bits.h"
 #include "base/error.h"
 #include "runtime/anchored.h"
 #include "runtime/checks.h"
@@ -104,4 +107,50 @@ void rgc_copy_long(rgc_thread *t, void *to_object, rgc_ref *to_refs, const void 
 void rgc_copy_values_long(rgc_thread *t, void *to_object, rgc_tagged *to_values, const void *from_object,
                           const rgc_tagged *from_values, size_t count) {
     copy_long(t, to_object, value_edge(to_values), from_object, value_edge(from_values), count, __func__);
+}
+
+static void remember_if_needed(void *context, edge field) {
+    rgc_thread *t = context;
+    const object_space *space = &parts_of(t)->space;
+    if (flags_at(&space->view, edge_target(space, field)) & (REGION_YOUNG | REGION_CANDIDATE))
+        rgc_slow_remember(t, edge_as_entry(field));
+}
+
+/* Copies the bytes from the offset `start`, which is aligned, to `end`. The copy is still zero there, so SATB has
+ * nothing to record. No other thread stores into it, so it holds what was written. */
+static void fill_part(rgc_thread *t, const type_entry *type, char *resized, const char *object, size_t start,
+                      size_t end) {
+    size_t whole = align_down(end, WORD_BYTES);
+    move_fields(resized + start, object + start, whole - start, EDGE_VALUE, false);
+    if (end > whole)
+        STORE_RELAXED((heap_word *)(resized + whole),
+                      __atomic_load_n((const heap_word *)(object + whole), __ATOMIC_ACQUIRE) &
+                          bit_span(0, (end - whole) * CHAR_BIT));
+    fence(memory_order_acquire);
+    if (!(flags_of(&parts_of(t)->space, resized) & REGION_YOUNG))
+        visit_fields_between(type, resized, resized + start, resized + align_up(end, WORD_BYTES), remember_if_needed, t);
+}
+
+static bool is_resizable(const type_entry *type, const void *object) {
+    const char *obstacle = !type->tail                                   ? "has no tail"
+                           : rgc_type_of(object) == RGC_TYPE_TYPE_OBJECT ? "stands for one loaded type"
+                                                                         : NULL;
+    return !obstacle || fail("rgc_new_resized: an object of type '%s' %s", type->details->name, obstacle);
+}
+
+void *rgc_new_resized(rgc_thread *t, const void *object, size_t length) {
+    if (!require_object(t, object, __func__)) return NULL;
+    const type_entry *type = type_of(&parts_of(t)->space.types, object);
+    if (!is_resizable(type, object)) return NULL;
+    size_t end = type->fixed_bytes + MIN(length, length_of(object)) * type->element_bytes;
+    rgc_frame frame = rgc_frame_enter(t);
+    rgc_root(t, &object);
+    char *resized = rgc_new_tailed(t, rgc_type_of(object), length);
+    rgc_root(t, &resized);
+    for (size_t start = sizeof(rgc_refs); resized && start < end; start += BYTES_PER_POLL) {
+        if (start > BYTES_PER_POLL) rgc_poll(t);
+        fill_part(t, type, resized, object, start, MIN(end, start + BYTES_PER_POLL));
+    }
+    rgc_frame_leave(t, frame);
+    return resized;
 }

@@ -7,7 +7,14 @@
 #include "regions/object.h"
 
 /* Smaller chunks balance the workers better; larger ones need fewer tasks. */
-enum { CHUNK_ELEMENTS = 256, TASK_TAG = 3 };
+enum { CHUNK_FIELDS = 256, TASK_TAG = 3 };
+
+_Static_assert(MAX_ELEMENT_BYTES / sizeof(rgc_ref) <= CHUNK_FIELDS, "a chunk holds at least one element");
+
+/* How many elements a chunk has. */
+static inline size_t chunk_length(const type_entry *type) {
+    return (uint32_t)CHUNK_FIELDS / type->element_fields;
+}
 
 static inline bool is_chunk_task(uintptr_t entry) {
     return (entry & ENTRY_TAG_MASK) == TASK_TAG;
@@ -18,8 +25,8 @@ static inline uintptr_t chunk_task(reference array, size_t first_chunk, size_t l
 }
 
 /* The array must be longer than one chunk. */
-static inline uintptr_t whole_array_task(reference array, size_t length) {
-    return chunk_task(array, 0, (size_t)(64 - __builtin_clzll((length - 1) / CHUNK_ELEMENTS)));
+static inline uintptr_t whole_array_task(const type_entry *type, reference array, size_t length) {
+    return chunk_task(array, 0, (size_t)(64 - __builtin_clzll((length - 1) / chunk_length(type))));
 }
 
 static inline reference task_array(uintptr_t task) {
@@ -30,11 +37,11 @@ static inline reference task_array(uintptr_t task) {
 ALWAYS_INLINE void run_chunk_task(uintptr_t task, const type_entry *type, const char *object,
                                   void (*push)(void *context, uintptr_t task), edge_visitor *visit,
                                   void *context) {
-    size_t first = (uint32_t)task >> 7, length = length_of(object);
+    size_t first = (uint32_t)task >> 7, length = length_of(object), step = chunk_length(type);
     for (size_t level = task >> 2 & 31; level--;) {
         size_t half = first + ((size_t)1 << level);
-        if (half * CHUNK_ELEMENTS < length) push(context, chunk_task(task_array(task), half, level));
+        if (half * step < length) push(context, chunk_task(task_array(task), half, level));
     }
-    visit_elements(type, object, first * CHUNK_ELEMENTS, MIN(length, (first + 1) * CHUNK_ELEMENTS), visit,
+    visit_elements(type, object, first * step, MIN(length, (first + 1) * step), visit,
                    context);
 }

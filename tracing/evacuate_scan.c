@@ -65,13 +65,13 @@ void scan_object(evacuator *worker, const type_entry *type, const char *object, 
         visit_queue_fields(object, push_field, &scanning);
         return;
     }
-    size_t length = traced_length(type, object);
-    if (length > CHUNK_ELEMENTS)
-        push_task(&scanning, whole_array_task(original, length));
+    size_t length = traced_length(type, object), fields = length * type->element_fields;
+    if (fields > CHUNK_FIELDS)
+        push_task(&scanning, whole_array_task(type, original, length));
     else
         visit_elements(type, object, 0, length, push_field, &scanning);
     visit_fixed_fields(type, object, push_field, &scanning);
-    worker->until_check -= (int)MIN(length, CHUNK_ELEMENTS) / 8;
+    worker->until_check -= (int)MIN(fields, CHUNK_FIELDS) / 8;
 }
 
 void scan_array_chunk(evacuator *worker, uintptr_t task) {
@@ -82,8 +82,8 @@ void scan_array_chunk(evacuator *worker, uintptr_t task) {
     const char *array =
         object_at(&space->view, scanning.is_copy ? reference_from_high_half(first) : original);
     run_chunk_task(task, type_of(&space->types, array), array, push_task, push_field, &scanning);
-    worker->until_check -= CHUNK_ELEMENTS / 8;
-    worker->scanned_bytes += CHUNK_ELEMENTS * sizeof(rgc_ref);
+    worker->until_check -= CHUNK_FIELDS / 8;
+    worker->scanned_bytes += CHUNK_FIELDS * sizeof(rgc_ref);
 }
 
 /* Returns false when time has run out. */

@@ -133,18 +133,18 @@ NEVER_INLINE static void scan_unusual(marker *self, const type_entry *type, cons
     }
     if (type->details->object) reach(self, &self->parts->space.view, reference_load(type->details->object));
     visit_fixed_fields(type, object, reach_through, self);
-    size_t length = traced_length(type, object);
-    if (length > CHUNK_ELEMENTS)
-        push(self, whole_array_task(reference_to(object), length));
+    size_t length = traced_length(type, object), fields = length * type->element_fields;
+    if (fields > CHUNK_FIELDS)
+        push(self, whole_array_task(type, reference_to(object), length));
     else
         visit_elements(type, object, 0, length, reach_through, self);
-    self->until_check -= (int)MIN(length, CHUNK_ELEMENTS) / 8;
+    self->until_check -= (int)MIN(fields, CHUNK_FIELDS) / 8;
 }
 
 NEVER_INLINE static void scan_chunk(marker *self, uintptr_t task) {
     const char *array = object_at(&self->parts->space.view, task_array(task));
     run_chunk_task(task, type_of(&self->parts->space.types, array), array, push, reach_through, self);
-    self->until_check -= CHUNK_ELEMENTS / 8;
+    self->until_check -= CHUNK_FIELDS / 8;
 }
 
 /* Compaction plans by blocks, and needs to know where a block's last object ends. */

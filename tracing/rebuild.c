@@ -10,12 +10,6 @@ typedef struct {
     heap_view view;
 } region_scan;
 
-ALWAYS_INLINE void consider_if_inside(void *context, edge field) {
-    const region_scan *scan = context;
-    const char *address = edge_inner_address(field);
-    if (address >= scan->start && address < scan->end) remsets_consider(scan->sets, field);
-}
-
 /* Most references stay inside their region, and need no entry. */
 ALWAYS_INLINE void consider_if_leaving(void *context, edge field) {
     const region_scan *scan = context;
@@ -27,11 +21,9 @@ ALWAYS_INLINE void consider_if_leaving(void *context, edge field) {
 }
 
 /* Scans those fields of an object that lie in the region, when the object crosses its border. */
-static void scan_part(region_scan copy, const char *object) {
-    region_scan *scan = &copy;
-    const type_entry *type = type_of(&scan->sets->space->types, object);
-    if (object + type->fixed_bytes > scan->start) visit_fixed_fields(type, object, consider_if_inside, scan);
-    visit_elements_between(type, object, scan->start, scan->end, remsets_consider, scan->sets);
+static void scan_part(region_scan scan, const char *object) {
+    visit_fields_between(type_of(&scan.sets->space->types, object), object, scan.start, scan.end,
+                         remsets_consider, scan.sets);
 }
 
 static void scan_extents(region_scan scan, const region *packed) {

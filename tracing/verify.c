@@ -156,6 +156,13 @@ static bool hides_referent(const verifier *verifying, const char *object) {
            (referent && is_left_unmarked(verifying, referent));
 }
 
+static void follow_element(verifier *verifying, const type_entry *type, const char *object, size_t offset) {
+    const type_details *element = type->details->element;
+    if (!element) follow_field(verifying, object, offset, type->tail == RGC_TAIL_VALUES);
+    for (size_t i = 0; element && i < element->ref_count + element->value_count; i++)
+        follow_field(verifying, object, offset + element->offsets[i], i >= element->ref_count);
+}
+
 static void follow_fields(verifier *verifying, const char *object) {
     const type_entry *type = type_of(&verifying->space->types, object);
     const type_details *details = type->details;
@@ -166,8 +173,7 @@ static void follow_fields(verifier *verifying, const char *object) {
     for (size_t i = hidden; i < details->ref_count + details->value_count; i++)
         follow_field(verifying, object, details->offsets[i], i >= details->ref_count);
     for (size_t i = 0; type->tail >= RGC_TAIL_REFS && i < length_of(object); i++)
-        follow_field(verifying, object, type->fixed_bytes + i * type->element_bytes,
-                     type->tail == RGC_TAIL_VALUES);
+        follow_element(verifying, type, object, type->fixed_bytes + i * type->element_bytes);
     if (details->object && !reach(verifying, target_of(verifying, details->object, false)))
         complain(verifying, details->name, target_of(verifying, details->object, false),
                  "its type has been lost");

@@ -94,19 +94,27 @@ phrase name_field(const object_space *space, const char *object, const void *fie
                is_stale(space, object) ? "stale " : "", name_type(space, object), object);
 }
 
-void poison_data(const type_entry *type, char *object, size_t length, size_t spared_bytes) {
-    const type_details *details = type->details;
+/* Poisons the bytes from `from` to `end` that are in none of the listed fields. */
+static void poison_around_fields(const type_details *details, char *base, size_t from, size_t end) {
     const uint32_t *ref = details->offsets, *refs_end = ref + details->ref_count;
     const uint32_t *value = refs_end, *values_end = value + details->value_count;
-    size_t from = MAX(spared_bytes, type->tail ? sizeof(rgc_bytes) : sizeof(rgc_header));
     while (ref < refs_end || value < values_end) {
         bool is_ref = value == values_end || (ref < refs_end && *ref < *value);
         size_t offset = is_ref ? *ref++ : *value++;
-        if (offset > from) memset(object + from, POISON_BYTE, offset - from);
+        if (offset > from) memset(base + from, POISON_BYTE, offset - from);
         from = MAX(from, offset + (is_ref ? sizeof(rgc_ref) : sizeof(rgc_tagged)));
     }
-    size_t end = type->tail >= RGC_TAIL_REFS ? type->fixed_bytes : size_with_length(type, length);
-    if (end > from) memset(object + from, POISON_BYTE, end - from);
+    if (end > from) memset(base + from, POISON_BYTE, end - from);
+}
+
+void poison_data(const type_entry *type, char *object, size_t length, size_t spared_bytes) {
+    poison_around_fields(type->details, object, MAX(spared_bytes, type->tail ? sizeof(rgc_bytes) : sizeof(rgc_header)),
+                         type->element_fields ? type->fixed_bytes : size_with_length(type, length));
+    for (size_t i = 0; type->tail == RGC_TAIL_STRUCTS && i < length; i++) {
+        size_t offset = type->fixed_bytes + i * type->element_bytes;
+        poison_around_fields(type->details->element, object + offset, minus_or_zero(spared_bytes, offset),
+                             type->element_bytes);
+    }
 }
 
 void poison_former_place(const object_space *space, char *object) {

@@ -170,12 +170,17 @@ static const char *field_around(const heap_parts *parts, const char *byte) {
     const type_entry *type = types_find(&parts->space.types, number);
     if (!object || !type) return byte;
     size_t offset = (size_t)(byte - object);
-    if (type->tail && offset >= type->fixed_bytes)
-        return byte - (offset - type->fixed_bytes) % type->element_bytes;
-    const uint32_t *values = type->details->offsets + type->details->ref_count;
-    for (size_t i = 0; i < type->details->value_count; i++)
-        if (offset - values[i] < sizeof(rgc_tagged)) return object + values[i];
-    return object + align_down(offset, sizeof(rgc_ref));
+    const type_details *details = type->details;
+    if (type->tail && offset >= type->fixed_bytes) {
+        offset = (offset - type->fixed_bytes) % type->element_bytes;
+        details = details->element;
+    }
+    const char *base = byte - offset;
+    if (!details) return base;
+    const uint32_t *values = details->offsets + details->ref_count;
+    for (size_t i = 0; i < details->value_count; i++)
+        if (offset - values[i] < sizeof(rgc_tagged)) return base + values[i];
+    return base + align_down(offset, sizeof(rgc_ref));
 }
 
 static void compare_run(const heap_parts *parts, const char *run, char *image, size_t bytes) {

@@ -49,16 +49,9 @@ ALWAYS_INLINE void note_if_needed(void *context, edge field) {
     scan->noted++;
 }
 
-ALWAYS_INLINE void note_if_on_cards(void *context, edge field) {
-    const card_scan *scan = context;
-    if (edge_inner_address(field) >= scan->start && edge_inner_address(field) < scan->end)
-        note_if_needed(context, field);
-}
-
 static void scan_object(card_scan *scan, const char *object) {
     const type_entry *type = type_of(&scan->space->types, object);
-    visit_fixed_fields(type, object, note_if_on_cards, scan);
-    visit_elements_between(type, object, scan->start, scan->end, note_if_needed, scan);
+    visit_fields_between(type, object, scan->start, scan->end, note_if_needed, scan);
     scan->last = object, scan->last_end = object + object_bytes(type, object);
 }
 

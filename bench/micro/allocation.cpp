@@ -55,6 +55,15 @@ static void allocate_tailed(State &state) {
 }
 BENCHMARK(allocate_tailed)->Apply(object_sizes);
 
+static void allocate_resized(State &state) {
+    Mutator m;
+    Root<rgc_refs> half{m, rgc_new_refs(m.t, length_for(state.range(0), sizeof(rgc_ref)) / 2)};
+    time_allocation(state, [t = m.t, &half](size_t bytes) {
+        return rgc_new_resized(t, half.object, length_for(bytes, sizeof(rgc_ref)));
+    });
+}
+BENCHMARK(allocate_resized)->Apply(object_sizes);
+
 /* The best case of malloc: the same block comes back each time, hot in the cache and not zeroed. */
 static void allocate_jemalloc_malloc_free(State &state) {
     const char *version = nullptr;

@@ -29,7 +29,7 @@ inline constexpr rgc_layout node_layout = {"node", sizeof(Node), node_refs, 2};
 
 /* An array of references, as a type with a tail. */
 inline constexpr rgc_shape vector_shape = {
-    {"vector", sizeof(rgc_refs), nullptr, 0}, nullptr, 0, RGC_TAIL_REFS};
+    {"vector", sizeof(rgc_refs), nullptr, 0}, nullptr, 0, RGC_TAIL_REFS, nullptr};
 
 struct Heap {
     rgc_heap *const heap = must(rgc_heap_create("heap=256m"));

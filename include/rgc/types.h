@@ -9,15 +9,18 @@
 extern "C" {
 #endif
 
-typedef enum { RGC_TAIL_NONE, RGC_TAIL_BYTES, RGC_TAIL_REFS, RGC_TAIL_VALUES } rgc_tail;
+typedef enum { RGC_TAIL_NONE, RGC_TAIL_BYTES, RGC_TAIL_REFS, RGC_TAIL_VALUES, RGC_TAIL_STRUCTS } rgc_tail;
 
 /* An object with a tail has a `uint32_t length` straight after its header, which the library sets. Its
  * elements start at `fixed.size`: give the offset of the flexible array member there. */
-typedef struct {
+typedef struct rgc_shape {
     rgc_layout fixed;
     const size_t *value_offsets; /* of rgc_tagged fields */
     size_t value_count;
     rgc_tail tail;
+    /* Only for RGC_TAIL_STRUCTS: one struct, of 1 to 1024 bytes, without a header or a tail. Its offsets count
+     * from its own start. */
+    const struct rgc_shape *element;
 } rgc_shape;
 
 /* As rgc_type_define, for a shape. */
@@ -25,6 +28,10 @@ RGC_API rgc_type rgc_type_define_shape(rgc_heap *heap, const rgc_shape *shape);
 
 /* As rgc_new, for a type with a tail. */
 RGC_API void *rgc_new_tailed(rgc_thread *t, rgc_type type, size_t length);
+
+/* A new object of the same type with a tail of `length` elements. It has the fixed fields and as many elements
+ * of `object` as fit, and is zero after them. `object` is unchanged. Pauses may run during a long copy. */
+RGC_API void *rgc_new_resized(rgc_thread *t, const void *object, size_t length);
 
 /* The name is valid while the type lives. It is NULL for a number that names no type, as after unloading. */
 RGC_API const char *rgc_type_name(rgc_heap *heap, rgc_type type);

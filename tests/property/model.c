@@ -5,8 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const size_t element_bytes[] = {[RGC_TAIL_BYTES] = 1, [RGC_TAIL_REFS] = 4, [RGC_TAIL_VALUES] = 8};
-
 void violated(const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
@@ -29,11 +27,17 @@ rgc_shape describe_shape(const shape *form) {
     return (rgc_shape){{"random", form->fixed_bytes, form->refs, form->ref_count},
                        form->values,
                        form->value_count,
-                       form->tail};
+                       form->tail, form->element ? &form->element->described : NULL};
+}
+
+size_t element_bytes(const shape *form) {
+    static const size_t widths[] = {[RGC_TAIL_BYTES] = 1, [RGC_TAIL_REFS] = 4, [RGC_TAIL_VALUES] = 8};
+    return form->element ? form->element->fixed_bytes : widths[form->tail];
 }
 
 static size_t fields_with_length(const shape *form, size_t length) {
-    return form->ref_count + form->value_count + (form->tail >= RGC_TAIL_REFS ? length : 0);
+    size_t each = form->element ? fields_with_length(form->element, 0) : form->tail >= RGC_TAIL_REFS;
+    return form->ref_count + form->value_count + each * length;
 }
 
 size_t field_count(const shadow *of) {
@@ -41,7 +45,7 @@ size_t field_count(const shadow *of) {
 }
 
 size_t shadow_bytes(const shadow *of) {
-    return align_up(of->shape->fixed_bytes + of->length * element_bytes[of->shape->tail], 8);
+    return align_up(of->shape->fixed_bytes + of->length * element_bytes(of->shape), 8);
 }
 
 shadow *shadow_new(model *m, const shape *form, size_t length) {
@@ -61,6 +65,9 @@ static uint32_t raw_word(const shadow *of, size_t index) {
 ALWAYS_INLINE void each_raw_word(pair of, void (*each)(pair, size_t offset, uint32_t word, size_t bytes)) {
     const shape *form = of.shadow->shape;
     for (size_t i = 0; i < form->raw_count; i++) each(of, form->raws[i], raw_word(of.shadow, i), 4);
+    for (size_t i = 0; form->element && i < of.shadow->length; i++)
+        for (size_t j = 0; j < form->element->raw_count; j++)
+            each(of, form->fixed_bytes + i * element_bytes(form) + form->element->raws[j], raw_word(of.shadow, i + j), 4);
     size_t bytes = form->tail == RGC_TAIL_BYTES ? of.shadow->length : 0;
     for (size_t i = 0; i < bytes / 4; i++) each(of, form->fixed_bytes + 4 * i, raw_word(of.shadow, i), 4);
     if (bytes % 4) each(of, form->fixed_bytes + bytes - bytes % 4, of.shadow->id, bytes % 4);
@@ -141,15 +148,19 @@ typedef struct {
     bool is_value;
 } field;
 
-static field field_at(pair of, size_t index) {
-    const shape *form = of.shadow->shape;
-    char *object = of.object;
+static field field_in(const shape *form, char *object, size_t index) {
     if (index < form->ref_count) return (field){object + form->refs[index], false};
     index -= form->ref_count;
     if (index < form->value_count) return (field){object + form->values[index], true};
     index -= form->value_count;
-    return (field){object + form->fixed_bytes + index * element_bytes[form->tail],
-                   form->tail == RGC_TAIL_VALUES};
+    char *tail = object + form->fixed_bytes;
+    if (!form->element) return (field){tail + index * element_bytes(form), form->tail == RGC_TAIL_VALUES};
+    size_t each = MAX(fields_with_length(form->element, 0), 1);
+    return field_in(form->element, tail + index / each * element_bytes(form), index % each);
+}
+
+static field field_at(pair of, size_t index) {
+    return field_in(of.shadow->shape, of.object, index);
 }
 
 /* The shadow's lock keeps other threads from storing, so a plain load will do as well. */

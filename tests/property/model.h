@@ -10,12 +10,14 @@
 enum { MAX_FIXED_WORDS = 96, MAX_SHADOWS = 1 << 24 };
 
 /* The offsets of a fixed part's references, values and raw words. The first raw word is the shadow's id. */
-typedef struct {
+typedef struct shape {
     rgc_type type;
     size_t fixed_bytes;
     rgc_tail tail;
     size_t ref_count, value_count, raw_count;
     size_t refs[MAX_FIXED_WORDS], values[MAX_FIXED_WORDS], raws[MAX_FIXED_WORDS];
+    const struct shape *element; /* of a tail of structs */
+    rgc_shape described;         /* of such an element */
 } shape;
 
 typedef struct shadow {
@@ -89,7 +91,7 @@ enum {
 typedef struct {
     scenario plan;
     rgc_heap *heap;
-    shape shapes[SHAPE_COUNT];
+    shape shapes[SHAPE_COUNT], elements[SHAPE_COUNT];
     shadow **shadows; /* by id */
     _Atomic uint32_t shadow_count;
     _Atomic size_t refusals;
@@ -125,6 +127,7 @@ _Noreturn void violated(const char *format, ...) __attribute__((format(printf, 1
 bool actor_attach(actor *a);
 
 rgc_shape describe_shape(const shape *form);
+size_t element_bytes(const shape *form);
 
 shadow *shadow_new(model *m, const shape *form, size_t length);
 size_t shadow_bytes(const shadow *of);

@@ -62,9 +62,10 @@ static void play_round(actor *leader, const step_mix *mix) {
     rgc_safe_region_leave(leader->t);
 }
 
-static shape any_shape(dice *d, size_t words, size_t gap_bytes) {
-    shape form = {.tail = one_in(d, 3) ? PICK(d, RGC_TAIL_BYTES, RGC_TAIL_REFS, RGC_TAIL_VALUES) : 0};
-    size_t offset = form.tail ? sizeof(rgc_refs) : sizeof(rgc_header);
+/* Lays out fields from `offset` on. The size is aligned for the values of a tail, or of a next element. */
+static shape any_fields(dice *d, rgc_tail tail, size_t offset, size_t words, size_t gap_bytes) {
+    shape form = {.tail = tail};
+    bool is_element = offset == 0;
     for (bool has_values = one_in(d, 3); words--; offset += 4 + gap_bytes) {
         if (has_values && offset % 8 == 0 && one_in(d, 2))
             form.values[form.value_count++] = offset, offset += 4;
@@ -73,7 +74,17 @@ static shape any_shape(dice *d, size_t words, size_t gap_bytes) {
         else
             form.raws[form.raw_count++] = offset;
     }
-    form.fixed_bytes = form.tail == RGC_TAIL_VALUES ? align_up(offset, 8) : offset;
+    form.fixed_bytes = tail >= RGC_TAIL_VALUES || (is_element && form.value_count) ? align_up(offset, 8) : offset;
+    return form;
+}
+
+static shape any_shape(dice *d, shape *element, size_t words, size_t gap_bytes) {
+    rgc_tail tail = one_in(d, 2) ? PICK(d, RGC_TAIL_BYTES, RGC_TAIL_REFS, RGC_TAIL_VALUES, RGC_TAIL_STRUCTS, RGC_TAIL_STRUCTS) : 0;
+    shape form = any_fields(d, tail, tail ? sizeof(rgc_refs) : sizeof(rgc_header), words, gap_bytes);
+    if (tail != RGC_TAIL_STRUCTS) return form;
+    *element = any_fields(d, RGC_TAIL_NONE, 0, PICK(d, 1, 2, 3, 3, 5, 11, MAX_FIXED_WORDS), 0);
+    element->described = describe_shape(element);
+    form.element = element;
     return form;
 }
 
@@ -83,9 +94,10 @@ static void define_shapes(model *m, dice *d) {
     *form++ = (shape){RGC_TYPE_BYTES, sizeof(rgc_bytes), .tail = RGC_TAIL_BYTES};
     *form++ = (shape){RGC_TYPE_VALUES, sizeof(rgc_values), .tail = RGC_TAIL_VALUES};
     for (; form < m->shapes + SHAPE_COUNT; form++) {
+        shape *element = &m->elements[form - m->shapes];
         bool is_huge = form == &m->shapes[SHAPE_COUNT - 1];
-        *form = is_huge ? any_shape(d, 40, PICK(d, 64, 512, 2048))
-                        : any_shape(d, PICK(d, 0, 1, 2, 3, 3, 4, 5, 7, 12, MAX_FIXED_WORDS), 0);
+        *form = is_huge ? any_shape(d, element, 40, PICK(d, 64, 512, 2048))
+                        : any_shape(d, element, PICK(d, 0, 1, 2, 3, 3, 4, 5, 7, 12, MAX_FIXED_WORDS), 0);
         if (form == &m->shapes[PAIR_SHAPE])
             *form = (shape){.fixed_bytes = 16, .ref_count = 2, .raw_count = 1, .refs = {4, 8}, .raws = {12}};
         rgc_shape described = describe_shape(form);
@@ -161,6 +173,7 @@ void run_scenario(const scenario *plan, coverage *seen) {
     add_steps(&mix, d, graph_steps);
     if (has_features) add_steps(&mix, d, feature_steps);
     add_steps(&mix, d, fiber_steps);
+    add_steps(&mix, d, shape_steps);
     if (plan->repeats) add_steps(&mix, d, pattern_steps);
     define_shapes(leader.model, d);
     REQUIRE(actor_attach(&leader), "%s", rgc_last_error());

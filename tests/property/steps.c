@@ -4,7 +4,7 @@
 #include <sched.h>
 #include <string.h>
 
-static size_t any_length(actor *a, const shape *form) {
+size_t any_length(actor *a, const shape *form) {
     dice *d = &a->dice;
     if (!form->tail) return 0;
     size_t region_bytes = a->model->plan.region_bytes;
@@ -12,7 +12,7 @@ static size_t any_length(actor *a, const shape *form) {
                         : !one_in(d, 12) ? 3000
                         : !one_in(d, 3)  ? region_bytes * 3 / 4
                                          : region_bytes * 5 / 2;
-    return below(d, most_bytes) / (form->tail == RGC_TAIL_VALUES ? 8 : form->tail == RGC_TAIL_REFS ? 4 : 1);
+    return below(d, most_bytes) / element_bytes(form);
 }
 
 static size_t any_field(actor *a, pair of) {
@@ -148,7 +148,8 @@ static void follow(actor *a) {
 
 static pair any_array(actor *a) {
     pair found = *any_local(a);
-    return found.shadow && found.shadow->shape->tail >= RGC_TAIL_REFS ? found : a->model->table;
+    rgc_tail tail = found.shadow ? found.shadow->shape->tail : RGC_TAIL_NONE;
+    return tail == RGC_TAIL_REFS || tail == RGC_TAIL_VALUES ? found : a->model->table;
 }
 
 static void copy(actor *a) {

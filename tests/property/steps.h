@@ -9,7 +9,9 @@ typedef struct {
 } step;
 
 /* Each list ends with an empty step. */
-extern const step graph_steps[], feature_steps[], fiber_steps[], pattern_steps[];
+extern const step graph_steps[], feature_steps[], fiber_steps[], pattern_steps[], shape_steps[];
+
+size_t any_length(actor *a, const shape *form);
 
 /* An object of the shape, as an instance of `type`, with some fields set from the locals. */
 pair make_object(actor *a, const shape *form, rgc_type type, shadow *type_object);
