@@ -1,4 +1,4 @@
-/* Searching arrays of bits that no other thread is changing. */
+/* Arrays of bits. Unless a function says otherwise, no other thread is changing them. */
 #pragma once
 
 #include "base/basics.h"
@@ -20,6 +20,17 @@ static inline void bits_set(uint64_t *bits, size_t from, size_t to) {
     for (size_t end; from < to; from = end) {
         end = MIN((from | 63) + 1, to);
         bits[from / 64] |= bit_span(from % 64, (end - 1) % 64 + 1);
+    }
+}
+
+/* Other threads may read and change the bits meanwhile, but set none of these. */
+static inline void bits_clear_shared(uint64_t *bits, size_t from, size_t to) {
+    for (size_t end; from < to; from = end) {
+        end = MIN((from | 63) + 1, to);
+        if (end - from == 64)
+            STORE_RELAXED(&bits[from / 64], 0);
+        else
+            __atomic_fetch_and(&bits[from / 64], ~bit_span(from % 64, (end - 1) % 64 + 1), __ATOMIC_RELAXED);
     }
 }
 

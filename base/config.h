@@ -88,7 +88,7 @@ typedef struct {
     bool generational;
     int mixed_live_percent; /* -1 if unset */
     unsigned barrier;       /* its parts; see rgc/barriers.h */
-    bool keeps_starts;      /* see regions/starts.h */
+    bool reads_stacks;      /* the roots are conservative */
     bool counts;
     bool repeatable;
     unsigned headroom_percent; /* what a growing heap may hold beyond its live bytes */

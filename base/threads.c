@@ -5,6 +5,7 @@
 #include <link.h>
 #include <sched.h>
 #include <signal.h>
+#include <sys/auxv.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -83,6 +84,25 @@ size_t thread_stack_bytes(void) {
         pthread_attr_destroy(&attributes);
     }
     return bytes;
+}
+
+/* For the main thread, glibc would need /proc, and musl gives only what is mapped so far. The kernel has put
+ * the bytes of AT_RANDOM above that thread's first frame. The child of a fork may be on any thread's stack.
+ */
+stack_bounds thread_stack_bounds(void) {
+    struct rlimit limit;
+    if (gettid() == getpid() && getrlimit(RLIMIT_STACK, &limit) == 0) {
+        uintptr_t top = align_down(getauxval(AT_RANDOM), sizeof top);
+        stack_bounds first = {(void *)(top - MIN(limit.rlim_cur, top / 2)), (void *)top};
+        if (stack_holds(first, __builtin_frame_address(0))) return first;
+    }
+    void *low = NULL;
+    size_t bytes = 0;
+    pthread_attr_t attributes;
+    if (pthread_getattr_np(pthread_self(), &attributes) != 0) return (stack_bounds){0};
+    pthread_attr_getstack(&attributes, &low, &bytes);
+    pthread_attr_destroy(&attributes);
+    return (stack_bounds){low, (void *)align_down((uintptr_t)low + bytes, sizeof low)};
 }
 
 void futex_wait(_Atomic uint32_t *word, uint32_t expected, uint64_t deadline_ns) {

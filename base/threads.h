@@ -19,6 +19,18 @@ uint32_t thread_id(void);
 /* The size of the calling thread's stack; a generous one, if it has no limit. */
 size_t thread_stack_bytes(void);
 
+/* The addresses that a stack may use. */
+typedef struct {
+    const void *low, *high;
+} stack_bounds;
+
+static inline bool stack_holds(stack_bounds bounds, const void *address) {
+    return (uintptr_t)address - (uintptr_t)bounds.low < (uintptr_t)bounds.high - (uintptr_t)bounds.low;
+}
+
+/* Those of the calling thread's own stack. They are empty if the system does not say. */
+stack_bounds thread_stack_bounds(void);
+
 /* Sleeps while the word holds `expected`, until the deadline on now_ns at most. May return early. */
 void futex_wait(_Atomic uint32_t *word, uint32_t expected, uint64_t deadline_ns);
 void futex_wake(_Atomic uint32_t *word, int threads);

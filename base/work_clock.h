@@ -20,6 +20,7 @@ enum {
     BYTES_COMPACTED_PER_NS = 2,
     BYTES_REBUILT_PER_NS = 8,
     BYTES_SWEPT_PER_NS = 256,
+    WORDS_SCANNED_PER_NS = 1, /* of a stack */
     NS_PER_MARKED_OBJECT = 8,
     NS_PER_ENTRY = 4, /* of a table or a queue, such as a root */
     NS_PER_WORK = 12  /* see work.h */

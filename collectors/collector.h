@@ -13,7 +13,7 @@
 /* An allocation that has found no room. */
 typedef struct {
     size_t bytes;
-    bool born_old;
+    bool born_old, is_fixed;
 } room_request;
 
 /* The allocations for which no collection could make room. */

@@ -4,6 +4,7 @@
 #include "base/inject.h"
 #include "collectors/outside.h"
 #include "collectors/stop.h"
+#include "regions/starts.h"
 #include "tracing/mark.h"
 #include "tracing/promote.h"
 #include "tracing/weak.h"
@@ -82,6 +83,15 @@ void cycle_start(stop *s, const old_space *old, unsigned needs) {
     phase_ends(&s->clock, RGC_PHASE_ROOTS);
 }
 
+/* Once the marking has had its effects, no ambiguous root may find what it has left for dead: types are gone,
+ * and fields lead into swept regions. Before that, the marks may lack what finalisers keep. */
+static void settle_unswept(object_space *space, bool marks_are_final) {
+    size_t cursor = 0;
+    for (region *each; marks_are_final && (each = space_claim_next(space, &cursor, REGION_SNAPSHOT));)
+        if (starts_await_sweep(space, each)) starts_keep_marked(space, each);
+    starts_trust_marks(space, false);
+}
+
 void cycle_abort(stop *s) {
     ASSERT_ALONE_IN_PAUSE();
     collector *gc = s->gc;
@@ -97,6 +107,7 @@ void cycle_abort(stop *s) {
     weak_enter_phase(parts, FIELDS_ARE_EXACT);
     parts_take_buffers(parts, s->thread);
     marking_forget(parts);
+    settle_unswept(&parts->space, gc->cycle.stage > MARKING_FINALIZABLE);
     clear_marks_step(parts, &whole, &(size_t){0});
     end_cycle(gc, true);
 }

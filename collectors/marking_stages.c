@@ -38,7 +38,7 @@ static void remark_until(stop *s, uint64_t deadline_ns) {
                       &(marking_outcome){strong_bytes, parts->marking.marked_bytes - strong_bytes,
                                          space_bytes(&parts->space), gc->cycle.was_requested});
         if (parts->config.counts) floating_garbage_count(parts, &gc->counts.counts);
-        if (parts->space.keeps_starts) starts_note_marking_ended(&parts->space);
+        starts_trust_marks(&parts->space, true);
         world_set_marking(&parts->world, false);
         weak_enter_phase(parts, BEFORE_FINALIZER_MARKING);
         /* Only a pause can end black allocation, and the rebuild needs it until cleanup. */

@@ -31,17 +31,21 @@ bool extent_has_room(collector *gc, size_t bytes) {
     return true;
 }
 
+/* A fixed object may need a word before it and one after. */
 static bool has_room_in_holes(const stop *s) {
     const hole_offers *holes = &s->gc->parts.holes;
-    return old_allocator_room(holes, &s->thread->old, s->request.bytes) ||
-           holes_have_room(holes, s->request.bytes);
+    const room_request *request = &s->request;
+    size_t bytes =
+        request->is_fixed ? align_up(request->bytes, FIXED_ALIGNMENT) + WORD_BYTES : request->bytes;
+    return old_allocator_room(holes, request->is_fixed ? &s->thread->fixed : &s->thread->old, bytes) ||
+           holes_have_room(holes, bytes);
 }
 
 static bool has_room_in_regions(const stop *s) {
     collector *gc = s->gc;
     heap_parts *parts = &gc->parts;
     size_t bytes = s->request.bytes;
-    bool born_old = is_born_old(gc, bytes);
+    bool born_old = s->request.is_fixed || is_born_old(gc, bytes);
     if (born_old && !collector_may_pretenure(gc, bytes)) return false;
     if (is_large(&parts->space, bytes)) {
         bool keeps_reserve = !s->compacted || gc->reserve_is_firm;
@@ -50,8 +54,8 @@ static bool has_room_in_regions(const stop *s) {
         collector_part(s->thread)->reserved_bytes = bytes;
         return collector_part(s->thread)->reserved != NULL;
     }
-    if ((bytes > gc->born_old_above || eden_has_room(&parts->young)) && can_take_region(&parts->space))
-        return true;
+    bool uses_reserve = bytes > gc->born_old_above && !s->request.is_fixed;
+    if ((uses_reserve || eden_has_room(&parts->young)) && can_take_region(&parts->space)) return true;
     if (!born_old && eden_has_gaps(&parts->young, bytes)) return true;
     return (born_old || (s->compacted && gc->eden_is_gone)) && has_room_in_holes(s);
 }
@@ -103,7 +107,7 @@ static bool compaction_made_room(stop *s) {
 
 static bool has_pins(const object_space *space) {
     for (size_t i = 0; i < space->accessible; i++)
-        if (space->regions[i].pinned_count) return true;
+        if (space->regions[i].pinned_count || space->regions[i].is_fixed) return true;
     return false;
 }
 

@@ -247,6 +247,7 @@ static void choose_behaviour(const request *asked, heap_config *config) {
     config->generational = value_or(asked, OPTION_GENERATIONAL, true);
     config->mixed_live_percent =
         is_given(asked, OPTION_MIXED_LIVE) ? (int)asked->options[OPTION_MIXED_LIVE].value : -1;
+    config->reads_stacks = value_or(asked, OPTION_ROOTS, false);
     config->verify = value_or(asked, OPTION_VERIFY, false);
     config->profile_step_bytes = value_or(asked, OPTION_PROFILE_STEP, 0);
     config->stress = value_or(asked, OPTION_STRESS, 0);
@@ -279,7 +280,6 @@ static bool choose_barrier(const request *asked, heap_config *config) {
     unsigned parts = config->barrier = is_given(asked, OPTION_BARRIER)
                                            ? barrier_parts[asked->options[OPTION_BARRIER].value]
                                            : barrier_of_process();
-    config->keeps_starts = parts & RGC_FAST_CARDS;
     config->counts = value_or(asked, OPTION_COUNTING, false);
     const char *name = barrier_name(parts), *collector_name = config->collector->name;
     bool moves_parts =

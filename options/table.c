@@ -54,6 +54,10 @@ const option_row option_table[OPTION_COUNT] = {
                  "The longest pause to aim for"},
         .kind = VALUE_TIME, .least = MICROSECOND, .most = 3600 * SECOND,
         .needs = HAS_PAUSE_GOAL, .portable = true},
+    [OPTION_ROOTS] = {
+        .text = {"roots", "precise|conservative", "", "precise",
+                 "With conservative, the stack and registers of each attached thread are roots too"},
+        .kind = VALUE_ROOTS},
     [OPTION_LOG] = {
         OUTPUT("log", "-Xlog:", "Write the unified log")},
     [OPTION_RECORD] = {

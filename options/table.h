@@ -13,6 +13,7 @@ typedef enum {
     OPTION_INITIAL_RAM,
     OPTION_PRETOUCH,
     OPTION_PAUSE_GOAL,
+    OPTION_ROOTS,
     OPTION_LOG,
     OPTION_RECORD,
     OPTION_PROFILE,
@@ -71,7 +72,8 @@ typedef enum {
     VALUE_TIME,
     VALUE_FILE,
     VALUE_COLLECTOR,
-    VALUE_BARRIER
+    VALUE_BARRIER,
+    VALUE_ROOTS
 } value_kind;
 
 /* A HotSpot spelling is a switch ("-XX:+UseTLAB"), takes its value after "=" ("-XX:TLABSize"), or takes it

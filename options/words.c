@@ -118,7 +118,9 @@ static bool set_option(request *asked, option_id id, const char *text, setting *
                  : row->kind == VALUE_FILE      ? logs_set_output(asked, id, text, found)
                  : row->kind == VALUE_COLLECTOR ? read_collector(asked, text, found)
                  : row->kind == VALUE_BARRIER   ? read_choice(id, barrier_names, BARRIER_COUNT, text, found)
-                                                : read_number(row, text, found);
+                 : row->kind == VALUE_ROOTS
+                     ? read_choice(id, (const char *[]){"precise", "conservative"}, 2, text, found)
+                     : read_number(row, text, found);
     if (!valid) return false;
     if (are_rival_flags(found, &asked->options[id]))
         return refuse(found, "contradicts '%s': both set '%s'", asked->options[id].word, row->text.name);

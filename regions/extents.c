@@ -103,6 +103,7 @@ static void pack_region(extent_space *extents, size_t index) {
     space_take_this(extents->space, free_region);
     free_region->is_packed = true;
     free_region->packed_starts = 0;
+    starts_open_gaps(extents->space, free_region, true);
     space_make_old(extents->space, free_region);
     set_free_units(extents, index, ALL_UNITS);
 }
@@ -158,7 +159,7 @@ char *extent_take(extent_space *extents, extent_request request) {
     space_lock(extents->space);
     size_t first = find(extents, request);
     char *object = first == NO_UNIT ? NULL : place(extents, first, request);
-    if (object && extents->space->keeps_starts) starts_add(extents->space, object, request.bytes);
+    if (object) starts_note_extent(extents->space, object, request.bytes);
     space_unlock(extents->space);
     return object;
 }

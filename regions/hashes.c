@@ -34,3 +34,9 @@ void append_hash_word(const object_space *space, const char *original, char *cop
     *(heap_word *)(copy + bytes) = address_hash(region_of(space, original)->hash_salt, original, header);
     *header_of(copy) = header | HEADER_HASH_WORD;
 }
+
+/* The count of collections is the salt, since an address is used again only after one. */
+void pad_with_hash_word(const object_space *space, char *object, size_t bytes) {
+    *(heap_word *)(object + bytes) = address_hash(~space->collections, object, 0);
+    *header_of(object) |= HEADER_HASHED | HEADER_HASH_WORD;
+}

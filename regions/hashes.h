@@ -19,6 +19,9 @@ static inline bool is_hashed_by_address(uint32_t header) {
     return (header & (HEADER_HASHED | HEADER_HASH_WORD)) == HEADER_HASHED;
 }
 
+/* Gives a new object, which must never move, its hash word at once. `bytes` is its size without that word. */
+void pad_with_hash_word(const object_space *space, char *object, size_t bytes);
+
 /* Appends the hash word to `copy`, the first copy of an object that was hashed by its address. `bytes` is the
  * object's size without that word. */
 void append_hash_word(const object_space *space, const char *original, char *copy, size_t bytes);

@@ -1,10 +1,9 @@
 /* Offering, finding and taking the holes of old regions; see holes.h. */
 #include "regions/holes.h"
 
-#include <string.h>
-
 #include "regions/marks.h"
 #include "regions/quarantine.h"
+#include "regions/starts.h"
 
 /* A swept region offers its holes only if they are this share of it, as a divisor. For less, mapping them
  * takes longer than collecting as many bytes elsewhere. */
@@ -55,17 +54,14 @@ static size_t longest_run(uint64_t bits) {
 }
 
 /* Counts the holes a word of the map at a time, since visiting each would cost half as much as marking. */
-void holes_offer_unmarked(hole_offers *holes, region *owner) {
+void holes_offer_mapped(hole_offers *holes, region *owner) {
     const object_space *space = holes->space;
     owner->holes.bytes = 0;
-    size_t free_bytes = space->region_bytes - owner->used_bytes;
-    if (free_bytes < space->region_bytes / WORTH_OFFERING_DIVISOR || !quarantine_allows_holes(space, owner))
-        return;
+    if (owner->starts.map != MAP_OF_GAPS) return;
     size_t words = 0, runs = 0, longest = 0, open_run = 0;
     size_t first = first_word_of(space, owner) / 64, end = end_word_of(space, owner) / 64;
-    uint64_t *restrict map = space->hole_map;
     for (size_t i = first; i < end; i++) {
-        uint64_t marks = space->marks[i], bits = map[i] = ~marks;
+        uint64_t bits = space->hole_map[i], marks = ~bits;
         size_t low_run = marks ? (size_t)__builtin_ctzll(marks) : 64,
                free_words = (size_t)__builtin_popcountll(bits);
         words += free_words;
@@ -75,10 +71,17 @@ void holes_offer_unmarked(hole_offers *holes, region *owner) {
         open_run = marks ? (size_t)__builtin_clzll(marks) : open_run + 64;
     }
     owner->holes.bytes = longest * WORD_BYTES < MIN_HOLE_BYTES ? 0 : (uint32_t)(words * WORD_BYTES);
-    owner->holes.next_word = 0;
     owner->holes.are_roomy = words * WORD_BYTES >= runs * ROOMY_HOLE_BYTES;
     STORE_RELAXED(&owner->holes.largest, (uint32_t)(longest * WORD_BYTES));
     holes_offer_again(holes, owner);
+}
+
+void holes_offer_swept(hole_offers *holes, region *owner) {
+    const object_space *space = holes->space;
+    owner->holes.bytes = 0;
+    size_t free_bytes = space->region_bytes - owner->used_bytes;
+    if (free_bytes >= space->region_bytes / WORTH_OFFERING_DIVISOR && quarantine_allows_holes(space, owner))
+        holes_offer_mapped(holes, owner);
 }
 
 void holes_offer_gap(hole_offers *holes, char *start, char *end) {
@@ -86,17 +89,12 @@ void holes_offer_gap(hole_offers *holes, char *start, char *end) {
     if (end - start < MIN_HOLE_BYTES) return;
     object_space *space = holes->space;
     region *owner = region_of(space, start);
-    if (LOAD_RELAXED(offer_word(space, owner)) & offer_bit(space, owner)) {
-        withdraw_offer(holes, owner);
-    } else {
-        memset(&space->hole_map[first_word_of(space, owner) / 64], 0, space->region_bytes / 64);
-        owner->holes.bytes = owner->holes.next_word = 0;
-        STORE_RELAXED(&owner->holes.largest, 0);
-    }
+    ASSERT(!(LOAD_RELAXED(offer_word(space, owner)) & offer_bit(space, owner)));
+    starts_open_gaps(space, owner, false);
     bits_set(space->hole_map, word_index(space, start), word_index(space, end));
-    owner->holes.bytes += (uint32_t)(end - start);
-    STORE_RELAXED(&owner->holes.largest, MAX(owner->holes.largest, (uint32_t)(end - start)));
-    owner->holes.are_roomy = owner->holes.largest >= ROOMY_HOLE_BYTES;
+    owner->holes.bytes = (uint32_t)(end - start);
+    STORE_RELAXED(&owner->holes.largest, owner->holes.bytes);
+    owner->holes.are_roomy = owner->holes.bytes >= ROOMY_HOLE_BYTES;
     holes_offer_again(holes, owner);
 }
 
@@ -132,7 +130,10 @@ size_t holes_largest(const hole_offers *holes) {
  * Acquire: pairs with region_flags_remove, so that a walk of the region is over before we write to it. */
 static bool suits(const object_space *space, size_t index, hole_search search) {
     unsigned flags = __atomic_load_n(&space->flags[index], __ATOMIC_ACQUIRE);
-    return LOAD_RELAXED(&space->regions[index].holes.largest) >= search.bytes &&
+    const region *owner = &space->regions[index];
+    return LOAD_RELAXED(&owner->holes.largest) >= search.bytes &&
+           (search.among == ALL_REGIONS ||
+            LOAD_RELAXED(&owner->is_fixed) == (search.among == FIXED_REGIONS)) &&
            (search.in_pause || (flags & (REGION_UNSCANNED | REGION_SNAPSHOT)) != REGION_UNSCANNED);
 }
 
@@ -149,7 +150,7 @@ bool holes_have_room(const hole_offers *holes, size_t bytes) {
     const object_space *space = holes->space;
     EACH_OFFER(index, space, space->accessible) {
         const region *owner = &space->regions[index];
-        if (!suits(space, index, (hole_search){.bytes = bytes})) continue;
+        if (!suits(space, index, (hole_search){.bytes = bytes, .among = ALL_REGIONS})) continue;
         for (size_t to = first_word_of(space, owner) + owner->holes.next_word;
              to < end_word_of(space, owner);) {
             size_t from = find_hole(space, owner, to, &to);
@@ -175,15 +176,26 @@ region *holes_claim(hole_offers *holes, size_t *rover, hole_search search) {
     return NULL;
 }
 
-char *holes_take_next(const hole_offers *holes, region *owner, size_t most_bytes, char **end) {
+/* Two threads may fill the parts of one hole at once, so a search for an object in the second must not begin
+ * in the first. A filler parts them in the map. Its size keeps fixed objects aligned. */
+static size_t cut_hole(const object_space *space, region *owner, size_t at, size_t end) {
+    size_t rest = at + FIXED_ALIGNMENT / WORD_BYTES;
+    fill_gap(word_address(space, at), word_address(space, rest));
+    fill_gap(word_address(space, rest), word_address(space, end));
+    bits_clear_shared(space->hole_map, at, rest);
+    owner->holes.bytes -= FIXED_ALIGNMENT;
+    return at;
+}
+
+char *holes_take_next(hole_offers *holes, region *owner, size_t most_bytes, char **end) {
     const object_space *space = holes->space;
     size_t first = first_word_of(space, owner), to,
            from = find_hole(space, owner, first + owner->holes.next_word, &to);
-    if ((to - from) * WORD_BYTES >= 2 * most_bytes) {
-        fill_gap(word_address(space, from) + most_bytes, word_address(space, to));
-        to = from + most_bytes / WORD_BYTES;
+    if ((to - from) * WORD_BYTES >= 2 * most_bytes + FIXED_ALIGNMENT) {
+        to = cut_hole(space, owner, from + most_bytes / WORD_BYTES, to);
+        SUB_RELAXED(&holes->offered_bytes[owner->holes.are_roomy], FIXED_ALIGNMENT);
     }
-    owner->holes.next_word = (uint32_t)(to - first);
+    STORE_RELAXED(&owner->holes.next_word, (uint32_t)(to - first));
     *end = word_address(space, to);
     return from < to ? word_address(space, from) : NULL;
 }

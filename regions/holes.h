@@ -10,8 +10,9 @@
 
 enum {
     MIN_HOLE_BYTES = 16,
-    HOLE_HEAD_BYTES = 12,  /* a hole in a chain is a filler's first word, and a link */
-    ROOMY_HOLE_BYTES = 128 /* most objects fit a hole of this size */
+    HOLE_HEAD_BYTES = 12,   /* a hole in a chain is a filler's first word, and a link */
+    ROOMY_HOLE_BYTES = 128, /* most objects fit a hole of this size */
+    FIXED_ALIGNMENT = 16
 };
 
 typedef struct {
@@ -21,10 +22,13 @@ typedef struct {
     size_t offered_bytes[2];  /* atomic: by whether the region's mean hole is roomy */
 } hole_offers;
 
-/* Offers the unmarked words of an old region that has no holes on offer. Any running thread may. */
-void holes_offer_unmarked(hole_offers *holes, region *owner);
+/* Offers the gaps of an old region that has no holes on offer, as its map has them now (see starts.h). The
+ * first is for a region that a trace has been through, and passes over one that is nearly full. Any running
+ * thread may. */
+void holes_offer_swept(hole_offers *holes, region *owner);
+void holes_offer_mapped(hole_offers *holes, region *owner);
 
-/* Makes a gap a filler, and offers it. Only a pause may offer a second gap of one region. */
+/* Makes the one gap of a region a filler, and offers it. */
 void holes_offer_gap(hole_offers *holes, char *start, char *end);
 
 /* In a pause: renews a region's offer. */
@@ -44,19 +48,23 @@ size_t holes_largest(const hole_offers *holes);
 /* In a pause: whether a mutator is sure to find a hole for an object of this size. */
 bool holes_have_room(const hole_offers *holes, size_t bytes);
 
+/* Fixed objects keep to regions of their own, so that the others can still be evacuated. */
+typedef enum { MOVABLE_REGIONS, FIXED_REGIONS, ALL_REGIONS } region_choice;
+
 typedef struct {
     size_t bytes;        /* a region whose holes are all smaller is passed over */
     size_t most_regions; /* the search gives up after passing over this many */
     bool in_pause;       /* otherwise a region is passed over while the rebuild may walk its holes */
+    region_choice among;
 } hole_search;
 
 /* Claims a region with holes, searching from `*rover` on and around. NULL if none is found. The rover is left
  * where the search ended, so that the next one does not pass over the same regions. */
 region *holes_claim(hole_offers *holes, size_t *rover, hole_search search);
 
-/* Takes the claimed region's next hole, or NULL if it has no more. A hole of twice `most_bytes` or more is
+/* Takes the claimed region's next hole, or NULL if it has no more. A hole of over twice `most_bytes` is
  * cut to that size. */
-char *holes_take_next(const hole_offers *holes, region *owner, size_t most_bytes, char **end);
+char *holes_take_next(hole_offers *holes, region *owner, size_t most_bytes, char **end);
 
 /* Ends the claim, during which `taken_bytes` were taken. */
 void holes_end_claim(hole_offers *holes, region *owner, size_t taken_bytes);

@@ -36,7 +36,7 @@ void large_publish(young_generation *young, char *object, size_t bytes, bool bor
         else
             young_add_region(young, covered);
     }
-    if (born_old && space->keeps_starts) starts_add(space, object, bytes);
+    starts_note_spanning(space, object, bytes);
     if (!born_old) ADD_RELAXED(&young->wasted_bytes, extent_saving(space, bytes));
     if (!born_old) ADD_RELAXED(&young->eden_bytes, bytes);
     ADD_RELAXED(&young->allocated_bytes, bytes);

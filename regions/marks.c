@@ -7,9 +7,9 @@ static void mark_words(object_space *space, size_t from, size_t to, bool shared)
     for (size_t first = from, end; from < to; from = end) {
         end = MIN((from | 63) + 1, to);
         uint64_t bits = bit_span(from % 64, (end - 1) % 64 + 1);
-        /* a plain store will do: is_marked reads only the first word */
+        /* A store will do, since is_marked reads only the first word. Release: pairs with starts.c. */
         if (end - from == 64 && from != first)
-            STORE_RELAXED(&space->marks[from / 64], bits);
+            __atomic_store_n(&space->marks[from / 64], bits, __ATOMIC_RELEASE);
         else
             mark_bits(&space->marks[from / 64], bits, shared);
     }
@@ -23,14 +23,6 @@ void mark_across_blocks(object_space *space, char *object, size_t bytes, bool sh
     for (size_t start = first_end; start < to; start += region_words) {
         STORE_RELAXED(&region_of(space, word_address(space, start))->marked_spanning, object);
         if (to - start < region_words) mark_words(space, start, to, shared);
-    }
-}
-
-void unmark_unused(object_space *space, const char *start, const char *end) {
-    for (size_t from = word_index(space, start), to = word_index(space, end), next; from < to; from = next) {
-        next = MIN((from | 63) + 1, to);
-        __atomic_fetch_and(&space->marks[from / 64], ~bit_span(from % 64, (next - 1) % 64 + 1),
-                           __ATOMIC_RELAXED);
     }
 }
 

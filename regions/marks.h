@@ -48,7 +48,9 @@ ALWAYS_INLINE void mark_object(object_space *space, char *object, size_t bytes, 
 }
 
 /* Takes back the marks of room in which no object was born. Markers may be running. */
-void unmark_unused(object_space *space, const char *start, const char *end);
+static inline void unmark_unused(object_space *space, const char *start, const char *end) {
+    bits_clear_shared(space->marks, word_index(space, start), word_index(space, end));
+}
 
 /* A second bitmap holds the objects that have been reached, but that no mark stack or SATB buffer had room
  * for. Adding to it cannot fail, so the stacks can be kept small. Any thread may call this. */

@@ -3,7 +3,6 @@
 
 #include "regions/marks.h"
 #include "regions/quarantine.h"
-#include "regions/starts.h"
 
 /* Below EXACT_BYTES each size has its own class. From there on, each power of two has four. */
 enum { EXACT_BYTES = 128, EXACT_CLASSES = EXACT_BYTES / WORD_BYTES, LAST_CLASS = HOLE_CLASSES - 1 };
@@ -19,6 +18,9 @@ enum { FETCHED_BYTES = 1024 };
 /* While old space may grow, a search takes holes from at most BATCHES_SEARCHED batches, and passes over at
  * most REGIONS_PASSED regions. Longer searches use fewer fresh regions, and more time. */
 enum { BATCHES_SEARCHED = 8, REGIONS_PASSED = 64 };
+
+/* No hole is cut shorter than this, since each cut wastes a few bytes. */
+enum { LEAST_PIECE_BYTES = 2048 };
 
 static size_t class_of(size_t bytes) {
     if (bytes < EXACT_BYTES) return bytes / WORD_BYTES;
@@ -88,7 +90,6 @@ void old_allocator_settle(hole_offers *holes, old_allocator *allocator) {
     allocator->marked_end = NULL;
     if (!used) return;
     ADD_RELAXED(&region_of(space, allocator->begin)->used_bytes, (uint32_t)used);
-    if (UNLIKELY(space->keeps_starts)) starts_add_run(space, allocator->begin, allocator->top);
     allocator->unreported_bytes += used;
     allocator->begin = allocator->top;
 }
@@ -129,7 +130,9 @@ bool old_allocator_next_hole(hole_offers *holes, old_allocator *allocator, size_
 /* The first hole that fits becomes the current one, and the others go into the bins. */
 static bool take_batch(hole_offers *holes, old_allocator *allocator, region *owner, hole_request request) {
     object_space *space = holes->space;
-    size_t most_bytes = MAX(MAX(request.bytes, request.batch_bytes), MIN_HOLE_BYTES), taken_bytes = 0;
+    size_t most_bytes =
+               align_up(MAX(MAX(request.bytes, request.batch_bytes), LEAST_PIECE_BYTES), FIXED_ALIGNMENT),
+           taken_bytes = 0;
     size_t enough_bytes = MIN(request.batch_bytes, BYTES_PER_BATCH);
     trim_bins(allocator, space->region_bytes);
     quarantine_note_refill(owner);
@@ -146,15 +149,22 @@ static bool take_batch(hole_offers *holes, old_allocator *allocator, region *own
             put_in_bin(allocator, start, end);
     }
     uint8_t *live_percent = &space->live_percent[index_of(space, owner)];
-    STORE_RELAXED(live_percent, (uint8_t)((LOAD_RELAXED(live_percent) & UNMOVABLE) | 100));
+    if (request.is_fixed) STORE_RELAXED(&owner->is_fixed, true);
+    STORE_RELAXED(live_percent,
+                  (uint8_t)((request.is_fixed ? UNMOVABLE : LOAD_RELAXED(live_percent) & UNMOVABLE) | 100));
     holes_end_claim(holes, owner, taken_bytes);
     allocator->taken_bytes += taken_bytes;
     return allocator->top != NULL;
 }
 
+static region_choice own_regions(hole_request request) {
+    return request.is_fixed ? FIXED_REGIONS : MOVABLE_REGIONS;
+}
+
 static bool search_holes(hole_offers *holes, old_allocator *allocator, hole_request request,
-                         size_t most_batches, size_t most_regions) {
-    hole_search search = {request.bytes, most_regions, request.in_pause};
+                         region_choice among, bool is_thorough) {
+    size_t most_batches = is_thorough ? SIZE_MAX : BATCHES_SEARCHED;
+    hole_search search = {request.bytes, is_thorough ? SIZE_MAX : REGIONS_PASSED, request.in_pause, among};
     for (region *owner; most_batches-- && (owner = holes_claim(holes, &allocator->rover, search));)
         if (take_batch(holes, allocator, owner, request)) return true;
     return false;
@@ -174,6 +184,7 @@ static bool use_fresh_region(hole_offers *holes, old_allocator *allocator, hole_
     if (!fresh) return false;
     size_t bytes = request.in_pause ? space->region_bytes
                                     : MIN(MAX(request.bytes, request.batch_bytes), space->region_bytes);
+    STORE_RELAXED(&fresh->is_fixed, request.is_fixed);
     fresh->next_fresh = allocator->fresh;
     allocator->fresh = fresh;
     allocator->begin = allocator->top = region_start(space, fresh);
@@ -188,20 +199,24 @@ static bool use_fresh_region(hole_offers *holes, old_allocator *allocator, hole_
 static bool use_last_fresh_region(hole_offers *holes, old_allocator *allocator, hole_request request) {
     if (!allocator->last_fresh) return false;
     size_t index = index_of(holes->space, allocator->last_fresh);
-    region *owner = holes_claim(holes, &index, (hole_search){request.bytes, 0, request.in_pause});
+    region *owner =
+        holes_claim(holes, &index, (hole_search){request.bytes, 0, request.in_pause, own_regions(request)});
     if (owner != allocator->last_fresh) allocator->last_fresh = NULL;
     return owner && take_batch(holes, allocator, owner, request);
 }
 
+/* A movable object in a fixed region only stays there. A fixed one among movable ones holds them all in
+ * place, so that is the last resort. */
 bool old_allocator_refill(hole_offers *holes, old_allocator *allocator, hole_request request) {
     /* A hash can add a word to an object that fills a region. */
     return request.bytes <= holes->space->region_bytes &&
            (old_allocator_next_hole(holes, allocator, request.bytes) ||
             use_last_fresh_region(holes, allocator, request) ||
-            search_holes(holes, allocator, request, BATCHES_SEARCHED, REGIONS_PASSED) ||
+            search_holes(holes, allocator, request, own_regions(request), false) ||
             use_fresh_region(holes, allocator, request, holes->planned_old_bytes) ||
-            search_holes(holes, allocator, request, SIZE_MAX, SIZE_MAX) ||
-            (!request.keeps_to_plan && use_fresh_region(holes, allocator, request, SIZE_MAX)));
+            search_holes(holes, allocator, request, request.is_fixed ? FIXED_REGIONS : ALL_REGIONS, true) ||
+            (!request.keeps_to_plan && use_fresh_region(holes, allocator, request, SIZE_MAX)) ||
+            (request.is_fixed && search_holes(holes, allocator, request, ALL_REGIONS, true)));
 }
 
 size_t old_allocator_finish(hole_offers *holes, old_allocator *allocator) {

@@ -34,8 +34,7 @@ static size_t lay_out_tables(object_space *space, uintptr_t base) {
     PLACE(space->hole_map, blocks);
     PLACE(space->offsets, blocks);
     PLACE(space->cards, blocks);
-    PLACE(space->starts, space->keeps_starts ? blocks : 0);
-    PLACE(space->starts_by_region, space->keeps_starts ? space->region_count : 0);
+    PLACE(space->start_index, blocks);
     PLACE(space->regions, space->region_count);
     PLACE(space->view.flags, WINDOW_BYTES / space->region_bytes + 8);
     PLACE(space->free_units, space->region_count);
@@ -60,8 +59,9 @@ void space_unmap_side_table(const object_space *space, void *table, size_t eleme
 size_t space_table_bytes(const object_space *space) {
     size_t resident_blocks = block_count(LOAD_RELAXED(&space->resident_count) * space->region_bytes);
     return resident_blocks *
-               (sizeof *space->marks * (2 + LOAD_RELAXED(&space->greys_used) + space->keeps_starts) +
-                sizeof *space->cards) +
+               (sizeof *space->marks * (2 + LOAD_RELAXED(&space->greys_used)) + sizeof *space->cards) +
+           block_count(LOAD_RELAXED(&space->indexed_count) * space->region_bytes) *
+               sizeof *space->start_index +
            LOAD_RELAXED(&space->accessible) * (sizeof(region) + 2 + space->side_bytes);
 }
 
@@ -127,7 +127,7 @@ bool space_init(object_space *space, const heap_config *config, metadata *meta) 
     *space = (object_space){.region_bytes = config->region_bytes,
                             .region_count = MIN(config->heap_bytes, usable) / config->region_bytes,
                             .tagging = {WORD_BYTES - 1, 0, ~(uint64_t)(WORD_BYTES - 1)},
-                            .keeps_starts = config->keeps_starts,
+
                             .lock = PTHREAD_MUTEX_INITIALIZER,
                             .quarantines = config->verify || config->stress,
                             .spares_holes = config->stress != 0};
@@ -230,7 +230,6 @@ void space_release(object_space *space, region *released) {
     size_t index = index_of(space, released);
     if (region_flags(space, released) & REGION_OLD) {
         space_set_used(space, released, 0);
-        if (UNLIKELY(space->keeps_starts)) starts_forget(space, released);
         SUB_RELAXED(&space->old_count, 1);
     }
     if (released->large) SUB_RELAXED(&space->large_count, 1);
@@ -238,6 +237,8 @@ void space_release(object_space *space, region *released) {
     released->used_bytes = 0;
     released->hash_salt = 0;
     region_end_packing(released);
+    starts_forget(space, released);
+    STORE_RELAXED(&released->is_fixed, false);
     released->is_survivor = false;
     released->dirty = true;
     released->released = space->collections;
@@ -309,6 +310,11 @@ static void discard_stretch(object_space *space, size_t index, size_t end) {
     memory_discard(&space->greys[block], block_count(bytes) * sizeof *space->greys);
     memory_discard(&space->hole_map[block], block_count(bytes) * sizeof *space->hole_map);
     memory_discard(&space->cards[block], block_count(bytes));
+    memory_discard(&space->start_index[block], block_count(bytes) * sizeof *space->start_index);
+    for (region *each = &space->regions[index]; each < &space->regions[end]; each++) {
+        SUB_RELAXED(&space->indexed_count, each->starts.index_is_resident);
+        each->starts.index_is_resident = false;
+    }
     set_resident(space, index, false);
 }
 

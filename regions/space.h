@@ -30,10 +30,26 @@ enum { UNMOVABLE = 128 };
 
 /* What a region has left of its holes; see holes.h. */
 typedef struct {
-    uint32_t bytes, next_word;
-    uint32_t largest; /* atomic: at least the size of the largest */
+    uint32_t bytes;
+    uint32_t next_word; /* atomic: the holes below it have been taken */
+    uint32_t largest;   /* atomic: at least the size of the largest */
     bool are_roomy;
 } region_holes;
+
+/* What a region's part of the hole map holds. */
+typedef enum {
+    MAP_UNUSED,    /* nothing: the region can be walked from its start */
+    MAP_OF_STARTS, /* a bit where some objects begin; the region is or was eden */
+    MAP_OF_GAPS    /* a bit for each word that held no object when the map was made */
+} map_kind;
+
+/* See starts.h. */
+typedef struct {
+    char *spanning;       /* atomic: the object that reaches in from an earlier region */
+    uint32_t swept_after; /* the number of trusted markings at its last sweep */
+    uint8_t map;          /* a map_kind */
+    bool has_index, index_is_resident;
+} region_starts;
 
 /* A region that is neither free, young nor old is reserved for a large object that is being zeroed. */
 typedef struct region {
@@ -50,7 +66,9 @@ typedef struct region {
     bool is_survivor;
     bool resident; /* counted as committed */
     bool dirty;    /* may hold bytes other than zero */
+    bool is_fixed; /* atomic: it is old, and no object that begins in it may move */
     region_holes holes;
+    region_starts starts;
 
     /* See extents.h. The last two fields locate the objects placed since the region was free, so that it can
      * be walked without marks. */
@@ -87,9 +105,7 @@ typedef struct {
     uint8_t *cards;                  /* one a block, for remembering */
     uint64_t *free_units;            /* see extents.h */
     uint32_t *offsets;               /* one a block, for compaction */
-    bool keeps_starts;               /* see starts.h; without it, the next two are empty */
-    uint64_t *starts;
-    struct region_starts *starts_by_region;
+    uint64_t *start_index;           /* see starts.h */
     void *tables;
     size_t tables_bytes;
     const work_clock *clock;
@@ -104,10 +120,14 @@ typedef struct {
     char *stale_image;              /* see quarantine.h */
     uint32_t collections;
     bool allocates_black; /* changes in pauses; see old_allocator.h */
+    bool trusts_marks;    /* this and the next change in pauses; see starts.h */
+    uint32_t trusted_markings;
+
     /* Written under the lock or in a pause, and read without. */
     size_t accessible; /* the regions below it can be read and written; it never falls */
     size_t free_count, resident_count, resident_free_count, large_count;
     size_t old_count, old_bytes; /* atomic */
+    size_t indexed_count;        /* atomic: the regions whose part of `start_index` is resident */
     uint32_t hash_salts;         /* atomic: how many have been drawn */
     size_t grey_regions;         /* atomic: the snapshot's regions with REGION_OVERFLOWED */
     bool greys_used;             /* atomic: the grey bitmap has been touched, and so is resident */

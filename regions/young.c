@@ -4,6 +4,7 @@
 #include "base/inject.h"
 #include "regions/extents.h"
 #include "regions/holes.h"
+#include "regions/starts.h"
 
 /* For each byte that promotion in place has wasted, this many bytes are pretenured into extents. More waste
  * less space; fewer notice sooner that such objects have stopped surviving. */
@@ -83,7 +84,10 @@ static uint64_t take_span(young_generation *young) {
     region *first = eden_has_room(young) ? space_take_region(space) : NULL;
     if (!first) return 0;
     while (count < most && space_take_next(space, first + count - 1)) count++;
-    for (size_t i = 0; i < count; i++) young_add_region(young, first + i);
+    for (size_t i = 0; i < count; i++) {
+        starts_open_eden(space, first + i);
+        young_add_region(young, first + i);
+    }
     return span_of(region_start(space, first), count * space->region_bytes);
 }
 
@@ -137,6 +141,7 @@ char *eden_take(young_generation *young, size_t min_bytes, size_t *bytes) {
                                         __ATOMIC_RELAXED, __ATOMIC_RELAXED));
     fill_gap(taken + granted, taken + piece);
     if (!granted) return NULL;
+    starts_note_in_eden(young->space, taken);
     size_t saving = extent_saving(young->space, min_bytes);
     if (saving) ADD_RELAXED(&young->wasted_bytes, saving);
     ADD_RELAXED(&region_of(young->space, taken)->used_bytes, (uint32_t)granted);

@@ -6,14 +6,13 @@
 #include <string.h>
 
 #include "base/error.h"
-#include "base/memory.h"
-#include "collectors/background.h"
 #include "collectors/cycle.h"
 #include "collectors/pacing.h"
 #include "collectors/requests.h"
 #include "collectors/room.h"
-#include "regions/large.h"
-#include "runtime/heap.h"
+#include "regions/starts.h"
+#include "runtime/born_old.h"
+#include "runtime/prefault.h"
 #include "runtime/profiler.h"
 #include "runtime/stress.h"
 #include "tracing/verify.h"
@@ -26,28 +25,9 @@ enum { ZEROED_AHEAD_BYTES = 64 << 10 };
  * take the space's lock less often; smaller ones leave less of eden unused at a pause. */
 enum { MIN_TLAB_BYTES = 2 << 10, REFILLS_PER_EDEN = 8 };
 
-/* A TLAB in old space is at most this large, since a pause may have to read that of every thread. */
-enum { MAX_OLD_TLAB_BYTES = 32 << 10 };
-
 /* While a TLAB has more than 1/TLAB_WASTE_DIVISOR of the next one's size left, it is kept, and an object that
  * does not fit goes directly to eden. A larger divisor wastes less, but takes the lock more often. */
 enum { TLAB_WASTE_DIVISOR = 16 };
-
-/* Mutators touch free regions and stock spare packets ahead of time, so that a pause takes no page fault.
- * Each amount is the committed memory over its divisor, up to its maximum. Larger amounts cost resident
- * memory. */
-enum { TOUCHED_DIVISOR = 4, STOCKED_DIVISOR = 128 };
-#define MAX_TOUCHED_AHEAD_BYTES (16 * MIB)
-#define MAX_STOCKED_BYTES (1 * MIB)
-
-/* Spare packets beyond the stock and 1/SPARE_DIVISOR of the committed memory are left over from a burst, and
- * are freed. Keeping more saves allocating them again. */
-enum { SPARE_DIVISOR = 16 };
-
-static void *write_header(char *object, rgc_type type, const type_entry *entry, size_t length) {
-    *(heap_word *)object = type | (entry->tail ? (uint64_t)length << 32 : 0);
-    return object;
-}
 
 /* The limit stays so close that an object above the pretenuring size never fits under it, and so takes the
  * slow path. Under stress a TLAB is soon retired, so little is zeroed. */
@@ -61,6 +41,7 @@ static char *bump(rgc_thread *t, size_t bytes) {
     if (!t->tlab.end || bytes > (size_t)(t->tlab.end - object)) return NULL;
     t->fast.top += bytes;
     if (object + bytes <= zeroed) return object;
+    if (!t->old.top) starts_note_in_eden(&parts_of(t)->space, object); /* so that searches stay short */
     t->tlab.zeroed = object + MIN(bytes + zeroed_ahead(collector_of(t)), (size_t)(t->tlab.end - object));
     thread_set_limit(t, (uintptr_t)t->tlab.zeroed); /* first, so that its fence need not wait for the zeros */
     memset(zeroed, 0, (size_t)(t->tlab.zeroed - zeroed));
@@ -78,38 +59,6 @@ static size_t next_tlab_bytes(rgc_thread *t) {
     size_t bytes = MAX(MIN(t->tlab.next_bytes, cycle_bytes_per_slice(collector_of(t))), MIN_TLAB_BYTES);
     t->tlab.next_bytes = MIN(2 * bytes, most);
     return bytes;
-}
-
-/* Lets only as many threads fault in memory as there are cores. With more, the threads that a pause waits for
- * would queue behind them for a core. */
-static void wait_for_prefaulting(rgc_thread *t) {
-    for (uint32_t faulting_threads; (faulting_threads = t->world->prefaulting) >= t->world->cpus;) {
-        thread_enter_safe(t);
-        futex_wait(&t->world->prefaulting, faulting_threads, NO_DEADLINE);
-        thread_leave_safe(t);
-    }
-}
-
-/* A huge page can take milliseconds to arrive, so it is waited for in a safe region. */
-static void touch_ahead(rgc_thread *t) {
-    heap_parts *parts = parts_of(t);
-    object_space *space = &parts->space;
-    size_t committed = LOAD_RELAXED(&space->resident_count) * space->region_bytes;
-    packets_stock(&parts->packets, MIN(committed / STOCKED_DIVISOR, MAX_STOCKED_BYTES) / sizeof(packet));
-    packets_trim(&parts->packets, (MAX_STOCKED_BYTES + committed / SPARE_DIVISOR) / sizeof(packet));
-    wait_for_prefaulting(t);
-    size_t room_bytes =
-        minus_or_zero(collector_of(t)->capacity_bytes, space_bytes(space) - space_free_bytes(space));
-    region *fresh = space_commit_ahead(space, MIN(MIN(committed / TOUCHED_DIVISOR, MAX_TOUCHED_AHEAD_BYTES),
-                                                  MAX(room_bytes, HUGE_PAGE_BYTES)) /
-                                                  space->region_bytes);
-    if (!fresh) return;
-    t->world->prefaulting++;
-    thread_enter_safe(t);
-    space_touch_stretch(space, fresh);
-    t->world->prefaulting--;
-    futex_wake(&t->world->prefaulting, INT_MAX);
-    thread_leave_safe(t);
 }
 
 static char *start_tlab(rgc_thread *t, char *start, char *end, size_t bytes) {
@@ -135,23 +84,14 @@ static char *allocate_in_next_hole(rgc_thread *t, size_t bytes) {
     return has_room ? start_old_tlab(t, bytes) : NULL;
 }
 
-/* The room that is taken counts toward the next pause, whether it finds a use or not. */
-static bool refill_old_allocator(rgc_thread *t, hole_request request) {
-    collector *gc = collector_of(t);
-    size_t taken_before = t->old.taken_bytes;
-    bool found = old_allocator_refill(&gc->parts.holes, &t->old, request);
-    ADD_RELAXED(&gc->born_old_bytes,
-                MAX(t->old.taken_bytes - taken_before, request.batch_bytes ? 0 : request.bytes));
-    return found;
-}
-
 /* While the sweep is about to bring holes, the thread helps with that rather than let old space grow. */
 static char *allocate_in_new_batch(rgc_thread *t, size_t bytes, size_t batch_bytes) {
     collector *gc = collector_of(t);
     hole_request request = {bytes, align_down(batch_bytes, WORD_BYTES), gc->parts.young.reserve_regions,
                             .keeps_to_plan = cycle_withholds_holes(gc)};
-    return collector_may_pretenure(gc, bytes) && refill_old_allocator(t, request) ? start_old_tlab(t, bytes)
-                                                                                  : NULL;
+    return collector_may_pretenure(gc, bytes) && refill_old_allocator(t, &t->old, request)
+               ? start_old_tlab(t, bytes)
+               : NULL;
 }
 
 static char *allocate_beyond_tlab(rgc_thread *t, size_t bytes) {
@@ -176,95 +116,42 @@ static char *allocate_beyond_tlab(rgc_thread *t, size_t bytes) {
     return start_tlab(t, taken, taken + wanted, bytes);
 }
 
-/* With no young region and no candidate, no field needs remembering. */
-static void remember_born_old(rgc_thread *t, const char *object) {
-    collector *gc = collector_of(t);
-    if (gc->tlabs_are_old && !has_candidates(gc)) return;
-    if (!gc->parts.remembering.kind->all_fields(&gc->parts.remembering, &t->remembered, object))
-        thread_arm_poll(t);
-}
-
-static void *allocate_in_old(rgc_thread *t, rgc_type type, const type_entry *entry, size_t length,
-                             size_t bytes) {
-    cycle_assist(collector_of(t), t, bytes);
-    parts_retire_old_tlab(parts_of(t), t);
-    if (!refill_old_allocator(t, (hole_request){.bytes = bytes})) return NULL;
-    char *object = write_header(memset(t->old.top, 0, bytes), type, entry, length);
-    t->old.top += bytes;
-    parts_report_born_old(parts_of(t), t);
-    remember_born_old(t, object);
-    return object;
-}
-
-static void *allocate_in_extent(rgc_thread *t, rgc_type type, const type_entry *entry, size_t length,
-                                size_t bytes) {
-    collector *gc = collector_of(t);
-    young_generation *young = &gc->parts.young;
-    cycle_assist(gc, t, bytes);
-    touch_ahead(t);
-    char *object = collector_may_pretenure(gc, bytes)
-                       ? extent_take(&gc->parts.extents, collector_pretenuring_extent(gc, bytes))
-                       : NULL;
-    if (!object) return NULL;
-    STORE_RELAXED(&young->packing_bytes, minus_or_zero(LOAD_RELAXED(&young->packing_bytes), bytes));
-    write_header(memset(object, 0, bytes), type, entry, length);
-    young_count_born_old(young, bytes);
-    ADD_RELAXED(&gc->born_old_bytes, bytes);
-    remember_born_old(t, object);
-    return object;
-}
-
-static bool large_is_allowed(const collector *gc, size_t bytes, bool born_old) {
-    const young_generation *young = &gc->parts.young;
-    size_t eden_bytes = LOAD_RELAXED(&young->eden_bytes);
-    if (born_old) return collector_may_pretenure(gc, bytes);
-    return eden_bytes + bytes <= young->eden_limit ||
-           (bytes > young->eden_limit && eden_bytes < young->eden_limit);
-}
-
-static void *allocate_large(rgc_thread *t, rgc_type type, const type_entry *entry, size_t length,
-                            size_t bytes) {
-    collector_thread *in_collector = collector_part(t);
-    collector *gc = collector_of(t);
-    heap_parts *parts = &gc->parts;
-    cycle_assist(gc, t, bytes);
-    if (!in_collector->reserved && large_is_allowed(gc, bytes, is_born_old(gc, bytes))) {
-        in_collector->reserved = large_reserve(&parts->space, bytes, parts->young.reserve_regions);
-        in_collector->reserved_bytes = bytes;
-    }
-    char *object;
-    do {
-        object = in_collector->reserved;
-        if (!object) return NULL;
-        background_notice(gc);
-        in_collector->reservation = BEING_ZEROED;
-        thread_enter_safe(t);
-        large_zero(&parts->space, object, bytes);
-        write_header(object, type, entry, length);
-        in_collector->reservation = ZEROED;
-        thread_leave_safe(t);
-    } while (in_collector->reservation != ZEROED);
-    in_collector->reserved = NULL;
-    bool born_old = is_born_old(gc, bytes);
-    large_publish(&parts->young, object, bytes, born_old);
-    if (!born_old) return object;
-    ADD_RELAXED(&gc->born_old_bytes, bytes);
-    remember_born_old(t, object);
-    return object;
-}
-
-static void *try_allocate(rgc_thread *t, rgc_type type, const type_entry *entry, size_t length,
-                          size_t bytes) {
+static void *allocate_movable(rgc_thread *t, const allocation *wanted) {
     const collector *gc = collector_of(t);
-    if (UNLIKELY(collector_pretenures_in_extent(gc, bytes)) && !collector_part(t)->reserved)
-        return allocate_in_extent(t, type, entry, length, bytes);
-    if (is_large(&gc->parts.space, bytes)) return allocate_large(t, type, entry, length, bytes);
+    size_t bytes = wanted->bytes;
     if (bytes > gc->born_old_above)
-        return collector_may_pretenure(gc, bytes) ? allocate_in_old(t, type, entry, length, bytes) : NULL;
+        return collector_may_pretenure(gc, bytes) ? allocate_in_old(t, wanted) : NULL;
     char *object = bump(t, bytes);
     if (!object) object = allocate_beyond_tlab(t, bytes);
-    if (object) return write_header(object, type, entry, length);
-    return gc->eden_is_gone ? allocate_in_old(t, type, entry, length, bytes) : NULL;
+    if (object) return write_header(object, wanted);
+    return gc->eden_is_gone ? allocate_in_old(t, wanted) : NULL;
+}
+
+/* Where nothing moves, a fixed object only needs its alignment. The spare word becomes a filler. */
+static void *allocate_aligned(rgc_thread *t, const allocation *wanted) {
+    size_t bytes = wanted->bytes + WORD_BYTES;
+    char *room = bump(t, bytes);
+    if (!room && !(room = allocate_beyond_tlab(t, bytes))) return NULL;
+    char *object = (char *)align_up((uintptr_t)room, FIXED_ALIGNMENT),
+         *spare = object == room ? object + wanted->bytes : room;
+    fill_gap(spare, spare + WORD_BYTES);
+    return write_header(object, wanted);
+}
+
+ALWAYS_INLINE void *try_allocate(rgc_thread *t, const allocation *wanted) {
+    const collector *gc = collector_of(t);
+    const object_space *space = &gc->parts.space;
+    bool is_packed = collector_pretenures_in_extent(gc, wanted->bytes);
+    bool is_fixed = wanted->is_fixed && collector_has(gc, RECLAIMS);
+    if (UNLIKELY(is_packed || (is_fixed && suits_extent(space, wanted->bytes))) &&
+        !collector_part(t)->reserved) {
+        void *object = allocate_in_extent(t, wanted);
+        if (object || is_packed) return object;
+    }
+    if (is_large(space, wanted->bytes)) return allocate_large(t, wanted);
+    return is_fixed           ? allocate_fixed(t, wanted)
+           : wanted->is_fixed ? allocate_aligned(t, wanted)
+                              : allocate_movable(t, wanted);
 }
 
 /* Returns the object's size, or 0 with an error if no collection could ever make room for it. */
@@ -282,7 +169,7 @@ static size_t checked_size(const heap_parts *parts, const type_entry *entry, siz
                 most == MAX_OBJECT_BYTES ? "any object may be" : "the heap", most);
 }
 
-void *rgc_slow_new(rgc_thread *t, rgc_type type, size_t length) {
+ALWAYS_INLINE void *allocate(rgc_thread *t, rgc_type type, size_t length, bool is_fixed) {
     collector *gc = collector_of(t);
     const type_entry *entry = types_find(&gc->parts.space.types, type);
     if (UNLIKELY(!entry)) return fail("%u is not a type of this heap", type), NULL;
@@ -300,11 +187,22 @@ void *rgc_slow_new(rgc_thread *t, rgc_type type, size_t length) {
         if (UNLIKELY(gc->refusals.count != refusals) && (was_refused || bytes >= gc->refusals.least_bytes) &&
             !collector_part(t)->reserved && collector_refusal_stands(gc))
             return collector_refuse(gc, bytes), NULL;
-        void *object = try_allocate(t, type, entry, length, bytes);
+        void *object = try_allocate(t, &(allocation){type, entry, length, bytes, is_fixed});
         if (UNLIKELY(is_profiled) && object) profiler_count(t, object, bytes);
         if (LIKELY(object)) return object;
-        was_refused = !collector_make_room(gc, t, (room_request){bytes, is_born_old(gc, bytes)});
+        was_refused =
+            !collector_make_room(gc, t, (room_request){bytes, is_fixed || is_born_old(gc, bytes), is_fixed});
     }
+}
+
+void *rgc_slow_new(rgc_thread *t, rgc_type type, size_t length) {
+    return allocate(t, type, length, false);
+}
+
+void *rgc_new_fixed(rgc_thread *t, rgc_type type, size_t length) {
+    if (type >= RGC_TYPE_REFERENCE && type < FIRST_USER_TYPE)
+        return fail("only the library makes objects of the type '%s'", rgc_type_name(heap_of(t), type)), NULL;
+    return allocate(t, type, length, true);
 }
 
 void *rgc_new_tailed(rgc_thread *t, rgc_type type, size_t length) {

@@ -62,6 +62,14 @@ static rgc_thread *attach_again(rgc_thread *t) {
     return t;
 }
 
+/* False if the thread is not on its own stack, as in a fiber or a signal handler. */
+static bool begin_reading_stack(rgc_thread *t) {
+    stacks_init(&t->stacks, (char *)t + t->world->record_bytes);
+    stacks_save(&t->stacks);
+    if (!t->stacks.saved.pointer) t->stacks.current = NULL;
+    return t->stacks.current != NULL;
+}
+
 rgc_thread *rgc_attach(rgc_heap *heap) {
     rgc_thread *t = rgc_current(heap);
     if (t) return attach_again(t);
@@ -75,6 +83,10 @@ rgc_thread *rgc_attach(rgc_heap *heap) {
     t->keeps_poll_armed = heap->gc.parts.config.stress != 0 || heap->profiler;
     thread_stacks_note_own();
     resume(t);
+    if (t->world->reads_stacks && !begin_reading_stack(t)) {
+        detach_wholly(t);
+        return fail("with roots=conservative, a thread must attach while it is on its own stack"), NULL;
+    }
     /* a new thread counts as a recent reader of weak references */
     t->satb.read_weakly_in = parts_of(t)->marking.number;
     cycle_hold_back_reader(&heap->gc, t);
@@ -101,6 +113,7 @@ void detach_wholly(rgc_thread *t) {
     parts_retire_old_tlab(parts_of(t), t);
     young_give_back(&parts_of(t)->young, &t->tlab, &t->fast);
     parts_take_from_thread(parts_of(t), t);
+    t->stacks.current = NULL;
     thread_enter_safe(t);
     pthread_setspecific(heap_of(t)->key, NULL);
     pass_window(WINDOW_DETACH_IS_LISTED);
@@ -117,6 +130,7 @@ void detach_at_thread_exit(void *thread) {
     }
     runtime_part(t)->is_ending = true;
     if (runtime_part(t)->safe_depth) thread_leave_safe(t);
+    if (t->stacks.current) t->stacks.current = &t->stacks.own; /* it may have ended in a fiber */
     t->fast.root_top = t->roots.base;
     if (runtime_part(t)->safe_depth) thread_enter_safe(t);
 }

@@ -83,7 +83,7 @@ static bool has_survived(const rgc_thread *t, const void *field) {
     const collector *gc = collector_of(t);
     const object_space *space = &gc->parts.space;
     if (flags_of(space, field) & REGION_YOUNG) return region_of(space, field)->is_survivor;
-    return !LOAD_RELAXED(&gc->born_old_bytes) && !t->old.top;
+    return !LOAD_RELAXED(&gc->born_old_bytes) && !t->old.top && !t->fixed_end;
 }
 
 static void check_initialization(rgc_thread *t, const void *field, const void *held) {
@@ -135,23 +135,13 @@ static void check_root(rgc_thread *t, const void *local, const void *object, con
         (checked_root){local, call, space_contains(space, object) ? rgc_type_of(object) : 0};
 }
 
-static void find_own_stack(rgc_thread *t) {
-    runtime_thread *in_runtime = runtime_part(t);
-    pthread_attr_t attributes;
-    in_runtime->checked.knows_stack = true;
-    if (pthread_getattr_np(pthread_self(), &attributes) != 0) return;
-    pthread_attr_getstack(&attributes, &in_runtime->checked.stack, &in_runtime->checked.stack_bytes);
-    pthread_attr_destroy(&attributes);
-}
-
 /* A root below the caller's stack pointer is a variable of a function that has returned. */
 static void check_frames(rgc_thread *t, const char *stack_pointer) {
-    if (!runtime_part(t)->checked.knows_stack) find_own_stack(t);
-    size_t depth = (uintptr_t)stack_pointer - (uintptr_t)runtime_part(t)->checked.stack;
-    if (!root_count(t) || depth > runtime_part(t)->checked.stack_bytes)
-        return; /* a coroutine has a stack of its own */
+    stack_bounds *own = &runtime_part(t)->checked.stack;
+    if (!own->high) *own = thread_stack_bounds();
+    if (!root_count(t) || !stack_holds(*own, stack_pointer)) return; /* a coroutine has a stack of its own */
     uintptr_t local = t->fast.root_top[-1] & ~(uintptr_t)RGC_FAST_ROOT_IS_VALUE;
-    if (local - (uintptr_t)runtime_part(t)->checked.stack >= depth) return;
+    if (!stack_holds((stack_bounds){own->low, stack_pointer}, (void *)local)) return;
     checked_root note =
         runtime_part(t)->checked.roots[(root_count(t) - 1) % COUNT_OF(runtime_part(t)->checked.roots)];
     if ((uintptr_t)note.local != local) note = (checked_root){0};

@@ -65,6 +65,11 @@ static void before_fork(void) {
 
 static void drop_lost_roots(heap_parts *parts) {
     roots_remove_globals_if(&parts->roots, thread_stacks_have_lost);
+    callbacks_remove_if(&parts->roots.callbacks, &parts->meta, thread_stacks_have_lost);
+    LIST_EACH(link, &parts->roots.fibers.all) {
+        rgc_stack *fiber = CONTAINER_OF(link, rgc_stack, link);
+        if (thread_stacks_have_lost(fiber->bounds.low)) fiber->suspended.pointer = NULL;
+    }
     range_set *ranges = &parts->roots.ranges;
     list_node *lists[] = {&ranges->in_use, &ranges->parked, &ranges->settled, &ranges->unwalked};
     satb_buffers buffers = {0};

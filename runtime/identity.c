@@ -1,8 +1,10 @@
-/* Hashes and pins. No call here contains a safepoint. */
+/* Hashes, pins and the object around an address. No call here contains a safepoint. */
 #include "runtime/identity.h"
 
 #include "base/error.h"
 #include "regions/hashes.h"
+#include "regions/starts.h"
+#include "runtime/checks.h"
 
 identity *identity_find_or_add(rgc_thread *t, const void *object) {
     identity *known = identity_find(t, object);
@@ -25,6 +27,12 @@ void identity_settle(rgc_thread *t, identity *changed) {
 
 uint64_t rgc_hash(rgc_thread *t, void *object) {
     return require_object(t, object, __func__) ? object_hash(&parts_of(t)->space, object) : 0;
+}
+
+void *rgc_base_of(rgc_thread *t, const void *address) {
+    object_space *space = &parts_of(t)->space;
+    check_field(t, address, "given to rgc_base_of");
+    return space_contains(space, address) ? starts_object_around(space, address) : NULL;
 }
 
 bool rgc_pin(rgc_thread *t, void *object) {

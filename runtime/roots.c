@@ -1,4 +1,5 @@
-/* The mutators' calls for roots: reserving room for locals, and adding and removing globals and ranges. */
+/* The mutators' calls for roots: reserving room for locals, and adding and removing globals, ranges
+ * and callbacks. */
 #include "base/error.h"
 #include "runtime/heap.h"
 
@@ -44,4 +45,27 @@ void rgc_range_park(rgc_thread *t, rgc_range *range) {
 
 void rgc_range_unpark(rgc_thread *t, rgc_range *range) {
     change_range(t, range, RANGE_IN_USE);
+}
+
+bool rgc_root_callback_add(rgc_thread *t, rgc_root_callback callback, void *context) {
+    if (!callback) return fail("a root callback needs a function");
+    return callbacks_add(&parts_of(t)->roots.callbacks, &parts_of(t)->meta, callback, context) ||
+           fail("out of memory for a root callback");
+}
+
+void rgc_root_callback_remove(rgc_thread *t, rgc_root_callback callback, void *context) {
+    if (!callbacks_remove(&parts_of(t)->roots.callbacks, &parts_of(t)->meta, callback, context))
+        fail("there is no such root callback with the context %p", context);
+}
+
+void rgc_visit(rgc_visitor *visitor, void *address_of_pointer) {
+    visitor_add_slots(visitor, address_of_pointer, 1, EDGE_POINTER);
+}
+
+void rgc_visit_values(rgc_visitor *visitor, rgc_value *values, size_t count) {
+    visitor_add_slots(visitor, values, count, EDGE_VALUE);
+}
+
+void rgc_visit_conservatively(rgc_visitor *visitor, const void *start, size_t bytes) {
+    visitor_add_words(visitor, start, bytes);
 }

@@ -29,9 +29,7 @@ typedef struct {
         bool was_notified;
     } monitors;
     struct {
-        bool knows_stack;
-        void *stack;
-        size_t stack_bytes;
+        stack_bounds stack;     /* empty until it is needed */
         checked_root roots[16]; /* the innermost ones */
     } checked;                  /* see checks.c */
 } runtime_thread;

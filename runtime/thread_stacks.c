@@ -11,8 +11,7 @@
 
 typedef struct {
     list_node link;
-    void *start;
-    size_t bytes;
+    stack_bounds bounds;
     uint64_t listed_in; /* the generation of the list that it is on, or 0 */
     bool needs_no_entry;
 } thread_stack;
@@ -46,11 +45,9 @@ void thread_stacks_close(void) {
 
 void thread_stacks_note_own(void) {
     if (own.listed_in == list_generation || own.needs_no_entry) return;
-    own.needs_no_entry = thread_id() == (uint32_t)getpid() && !own.bytes;
-    pthread_attr_t attributes;
-    if (own.needs_no_entry || pthread_getattr_np(pthread_self(), &attributes) != 0) return;
-    pthread_attr_getstack(&attributes, &own.start, &own.bytes);
-    pthread_attr_destroy(&attributes);
+    own.needs_no_entry = thread_id() == (uint32_t)getpid() && !own.bounds.high;
+    if (own.needs_no_entry) return;
+    own.bounds = thread_stack_bounds();
     if (pthread_setspecific(key, &own) != 0) return;
     pthread_mutex_lock(&lock);
     list_append(&stacks, &own.link);
@@ -65,8 +62,7 @@ void thread_stacks_before_fork(void) {
 bool thread_stacks_have_lost(const void *address) {
     LIST_EACH(link, &stacks) {
         const thread_stack *other_stack = CONTAINER_OF(link, thread_stack, link);
-        if (other_stack != &own && (uintptr_t)address - (uintptr_t)other_stack->start < other_stack->bytes)
-            return true;
+        if (other_stack != &own && stack_holds(other_stack->bounds, address)) return true;
     }
     return false;
 }

@@ -20,9 +20,14 @@ static rgc_thread *take_spare(mutator_world *world, size_t bytes) {
     return fits ? spare : NULL;
 }
 
+/* A record, and then the copy of its thread's stack. */
+static size_t bytes_before_roots(const mutator_world *world, bool is_background) {
+    return world->record_bytes + (world->reads_stacks && !is_background ? COPIED_STACK_BYTES : 0);
+}
+
 static void fill_in(rgc_thread *t, mutator_world *world, size_t mapped_bytes, bool is_background) {
     const object_space *space = world->space;
-    uintptr_t *first_root = (uintptr_t *)((char *)t + world->record_bytes);
+    uintptr_t *first_root = (uintptr_t *)((char *)t + bytes_before_roots(world, is_background));
     memset(t + 1, 0, world->record_bytes - sizeof *t);
     *t = (rgc_thread){.fast = {.top = NO_TLAB,
                                .window = space->view.window,
@@ -46,7 +51,7 @@ static void fill_in(rgc_thread *t, mutator_world *world, size_t mapped_bytes, bo
 
 /* Mapping and unmapping wait for other threads' page faults, so neither holds the lock that a pause needs. */
 rgc_thread *registry_add(mutator_world *world, bool is_background) {
-    size_t bytes = is_background ? 64 * KIB : world->record_bytes + root_stack_first_bytes();
+    size_t bytes = is_background ? 64 * KIB : bytes_before_roots(world, false) + root_stack_first_bytes();
     rgc_thread *spare = is_background ? NULL : take_spare(world, bytes),
                *t = spare ? spare : memory_map_table(bytes);
     if (!t) return NULL;

@@ -10,9 +10,14 @@ enum { MIN_GLOBALS = 16, GLOBALS_PER_LINE = CACHE_LINE / sizeof(void *) };
 void roots_init(root_set *roots, metadata *meta) {
     *roots = (root_set){.meta = meta};
     ranges_init(&roots->ranges, meta);
+    list_init(&roots->callbacks.all);
+    list_init(&roots->fibers.all);
 }
 
 void roots_destroy(root_set *roots) {
+    callbacks_remove_if(&roots->callbacks, roots->meta, NULL);
+    LIST_EACH(link, &roots->fibers.all)
+        fiber_stack_remove(&roots->fibers, roots->meta, CONTAINER_OF(link, rgc_stack, link));
     metadata_free(roots->meta, roots->globals, roots->global_capacity * sizeof(uintptr_t));
 }
 
@@ -124,17 +129,24 @@ static size_t keep_edges_into_collection_set(const object_space *space, edge *ed
     return kept;
 }
 
+ALWAYS_INLINE void visit_edges(const visit_plan *visiting, root_kind kind, edge *edges, size_t count) {
+    if (visiting->scope == EVACUATED_ROOTS)
+        count = keep_edges_into_collection_set(visiting->space, edges, count);
+    visiting->visit(visiting->context, kind, edges, count);
+}
+
 ALWAYS_INLINE void visit_words(const visit_plan *visiting, root_kind kind, const uintptr_t *words,
                                size_t count) {
     for (size_t from = 0; from < count; from += ROOTS_PER_JOB) {
         if (!next_job_is_mine(visiting->tickets)) continue;
         edge edges[ROOTS_PER_JOB];
-        size_t found = find_edges(kind, words + from, MIN(count - from, ROOTS_PER_JOB), edges);
-        visiting->visit(visiting->context, kind, edges,
-                        visiting->scope == EVACUATED_ROOTS
-                            ? keep_edges_into_collection_set(visiting->space, edges, found)
-                            : found);
+        visit_edges(visiting, kind, edges,
+                    find_edges(kind, words + from, MIN(count - from, ROOTS_PER_JOB), edges));
     }
+}
+
+static void visit_called_back(void *visiting, edge *edges, size_t count) {
+    visit_edges(visiting, ROOT_CALLBACK, edges, count);
 }
 
 static void visit_ranges(const visit_plan *visiting, const list_node *range_list) {
@@ -157,6 +169,8 @@ void roots_visit(const root_set *roots, mutator_world *world, root_scope scope, 
                  root_visitor *visit, void *context) {
     ASSERT_IN_PAUSE();
     visit_plan visiting = {world->space, scope, tickets, visit, context};
+    if (!list_is_empty(&roots->callbacks.all) && next_job_is_mine(tickets))
+        callbacks_ask_for_slots(&roots->callbacks, visit_called_back, &visiting);
     LIST_EACH(link, &world->threads) visit_locals(&visiting, thread_of(link));
     visit_words(&visiting, ROOT_GLOBAL, roots->globals, roots->global_capacity);
     visit_ranges(&visiting, &roots->ranges.in_use);

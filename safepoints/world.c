@@ -34,6 +34,7 @@ static inline void announce_safe(rgc_thread *t) {
 void thread_enter_safe(rgc_thread *t) {
     ASSERT_RUNNING(t);
     ASSERT_NO_LOCK_HELD();
+    if (t->stacks.current) stacks_save(&t->stacks);
     announce_safe(t);
 }
 
@@ -144,6 +145,7 @@ bool world_stop(mutator_world *world, rgc_thread *caller, uint64_t deadline_ns, 
     LIST_EACH(link, &world->threads) {
         if (is_running(thread_of(link))) thread_arm_poll(thread_of(link));
     }
+    if (caller && caller->stacks.current) stacks_save(&caller->stacks);
     pause->last_thread = caller && !caller->is_background ? caller->id : 0;
     LIST_EACH(link, &world->threads) {
         rgc_thread *t = thread_of(link);

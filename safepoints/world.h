@@ -15,6 +15,7 @@
 #include "regions/old_allocator.h"
 #include "regions/young.h"
 #include "safepoints/root_stack.h"
+#include "safepoints/stacks.h"
 #include "telemetry/telemetry.h"
 
 enum { THREAD_SAFE, THREAD_RUNNING };
@@ -31,6 +32,7 @@ typedef struct {
     bool marking;              /* changes only in a pause, so running threads may read it */
     bool audits_stores;        /* keeps the SATB barrier on; see tracing/verify_stores.c */
     bool counts_stores;        /* sends every store there; see runtime/counts.h */
+    bool reads_stacks;         /* see stacks.h */
     bool is_stopped;           /* from world_stop to world_release; only test builds keep it */
     list_node spare_threads;   /* records kept for the next attach */
     size_t spare_count;
@@ -59,7 +61,11 @@ struct rgc_thread {
     root_segment roots;  /* the first segment, whose entries follow this record */
     size_t mapped_bytes; /* of this record and that segment */
 
-    old_allocator old; /* for objects that are born old; a TLAB in old space is a part of its hole */
+    thread_stacks stacks;
+
+    old_allocator fixed; /* for objects that never move */
+    char *fixed_end;     /* of its TLAB, or NULL if that allocator holds no hole */
+    old_allocator old;   /* for objects that are born old; a TLAB in old space is a part of its hole */
     satb_buffers satb;
     remembering_buffer remembered; /* last, because it is large and a pause seldom reads all of it */
 };

@@ -7,7 +7,7 @@
 #include "base/memory.h"
 #include "regions/hashes.h"
 #include "regions/marks.h"
-#include "regions/starts.h"
+#include "tracing/ambiguous.h"
 #include "tracing/compact_roots.h"
 #include "tracing/mark.h"
 #include "tracing/promote.h"
@@ -130,28 +130,11 @@ static void slide_regions(void *context, unsigned worker) {
     }
 }
 
-/* Enters the objects at their new places, while their old ones can still be walked. */
-static void move_starts(compaction *compacting) {
-    object_space *space = &compacting->parts->space;
-    moves planned = planned_moves(compacting);
-    for (size_t i = 0; i < space->accessible; i++) starts_forget(space, &space->regions[i]);
-    size_t cursor = 0;
-    for (region *next; (next = space_claim_next(space, &cursor, REGION_SNAPSHOT));) {
-        char *first = notes_of(compacting->parts, next)->compact_from;
-        if (!first) continue;
-        for (object_walk walk = walk_objects(space, first, region_end(space, next), true); walk_next(&walk);)
-            starts_add(space, object_at(&space->view, moved_to(&planned, reference_to(walk.object))),
-                       walk.bytes);
-    }
-}
-
-static void offer_gaps(const compaction *compacting) {
-    const heap_view *view = &compacting->parts->space.view;
-    for (const packet *part = compacting->gaps; part; part = part->next)
-        for (size_t i = 0; i < part->count; i++)
-            holes_offer_gap(&compacting->parts->holes, object_at(view, reference_from_high_half(part->at[i])),
-                            object_at(view, reference_from_entry(part->at[i])) + WORD_BYTES);
-    packets_return(&compacting->parts->packets, compacting->gaps);
+/* The plan has named an object that lies a little before the region. */
+static void find_spanning(const object_space *space, region *of) {
+    char *at = of->starts.spanning, *start = region_start(space, of);
+    while (at && at < start && at + size_of(space, at) <= start) at += size_of(space, at);
+    of->starts.spanning = at == start ? NULL : at;
 }
 
 static size_t relabel_regions(compaction *compacting) {
@@ -170,6 +153,8 @@ static size_t relabel_regions(compaction *compacting) {
         if (each->used_bytes) {
             each->is_recycled = true;
             space_make_old(space, each);
+            find_spanning(space, each);
+            holes_offer_mapped(&compacting->parts->holes, each);
             space->live_percent[index_of(space, each)] =
                 (uint8_t)((size_t)each->used_bytes * 100 / space->region_bytes);
         } else {
@@ -194,6 +179,11 @@ static void mark_everything(heap_parts *parts, rgc_thread *t, unsigned workers, 
     phase_ends(clock, RGC_PHASE_WEAK);
 }
 
+static void keep_ambiguous(void *space, root_kind kind, char *object) {
+    (void)kind;
+    plan_to_keep(space, object);
+}
+
 size_t compact_heap(heap_parts *parts, rgc_thread *t, unsigned workers, uint64_t soft_cutoff, bool relocates,
                     phase_clock *clock) {
     ASSERT_ALONE_IN_PAUSE();
@@ -201,6 +191,8 @@ size_t compact_heap(heap_parts *parts, rgc_thread *t, unsigned workers, uint64_t
     ASSERT(!parts->world.marking && !space_has_flag(&parts->space, REGION_CANDIDATE));
     object_space *space = &parts->space;
     size_t blocks = space->accessible * space->region_bytes / BLOCK_BYTES;
+    /* First, since a search may walk over dead objects, whose types the marking unloads. */
+    if (!relocates) ambiguous_roots_visit(parts, REGION_OLD | REGION_YOUNG, keep_ambiguous, space);
     mark_everything(parts, t, workers, soft_cutoff, !relocates, clock);
     if (relocates) return relocate_marked_heap(parts, t);
     young_take_all(&parts->young);
@@ -211,7 +203,6 @@ size_t compact_heap(heap_parts *parts, rgc_thread *t, unsigned workers, uint64_t
     compaction compacting = {
         .parts = parts, .free = space->start, .first_moved = LAST_REFERENCE, .is_shared = workers > 1};
     plan_compaction(&compacting);
-    if (space->keeps_starts) move_starts(&compacting);
     phase_ends(clock, RGC_PHASE_PLAN);
 
     compact_roots(&compacting);
@@ -222,7 +213,6 @@ size_t compact_heap(heap_parts *parts, rgc_thread *t, unsigned workers, uint64_t
     phase_ends(clock, RGC_PHASE_COMPACT);
 
     size_t live_bytes = relabel_regions(&compacting);
-    offer_gaps(&compacting);
     memory_discard(space->offsets, align_up(blocks * sizeof *space->offsets, 64 * KIB));
     if (compacting.objects_grow)
         memory_discard(space->greys, align_up(blocks * sizeof *space->greys, 64 * KIB));

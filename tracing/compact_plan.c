@@ -3,19 +3,21 @@
 
 #include "regions/hashes.h"
 #include "regions/marks.h"
-
-#define HAS_PIN (UINT32_C(1) << 31)
+#include "regions/starts.h"
 
 /* An object that crosses a border keeps both regions from being evacuated. To avoid that, up to this share of
  * a region, as a divisor, is left empty. */
 enum { BORDER_WASTE_DIVISOR = 64 };
 
+static uint64_t *gaps_around(object_space *space, const char *address) {
+    region *home = region_of(space, address);
+    if (home->starts.map != MAP_OF_GAPS) starts_open_gaps(space, home, false);
+    return space->hole_map;
+}
+
 static void note_gap(compaction *compacting, const char *start, const char *end) {
-    /* Without room to note it, the gap waits for the next collection. */
-    if (start < end)
-        chain_append(&compacting->gaps, &compacting->parts->packets,
-                     reference_as_high_half(reference_to(start)) |
-                         reference_as_entry(reference_to(end - WORD_BYTES)));
+    object_space *space = &compacting->parts->space;
+    if (start < end) bits_set(gaps_around(space, start), word_index(space, start), word_index(space, end));
 }
 
 /* Leaves a gap up to `address`. Regions that lie wholly in the gap will be free, and so are not noted. */
@@ -28,14 +30,19 @@ static void skip_to(compaction *compacting, char *address) {
     compacting->free = address;
 }
 
-static void occupy(compaction *compacting, size_t bytes) {
+/* A region that the objects reach into gets one of them as `spanning`; compact.c walks on to the right one.
+ */
+static void occupy(compaction *compacting, size_t bytes, bool stays) {
     object_space *space = &compacting->parts->space;
+    char *first = compacting->free;
     while (bytes) {
         region *target_region = region_of(space, compacting->free);
         if (!region_flags(space, target_region)) {
             space_take_this(space, target_region);
             region_flags_set(space, target_region, REGION_SNAPSHOT);
         }
+        if (compacting->free != first)
+            target_region->starts.spanning = stays ? target_region->marked_spanning : first;
         size_t part = MIN(bytes, (size_t)(region_end(space, target_region) - compacting->free));
         target_region->used_bytes += (uint32_t)part;
         compacting->free += part, bytes -= part;
@@ -69,15 +76,19 @@ static size_t plan_block(compaction *compacting, size_t index) {
     size_t block = index / 64;
     uint64_t own = space->marks[block] & bit_span(index % 64, 64);
     if (!own) return (block + 1) * 64;
-    size_t overhang = space->offsets[block] & ~HAS_PIN, words = (size_t)__builtin_popcountll(own) + overhang;
+    size_t overhang = space->offsets[block] & ~BLOCK_STAYS,
+           words = (size_t)__builtin_popcountll(own) + overhang;
     char *first = word_address(space, block * 64 + (size_t)__builtin_ctzll(own));
-    if (space->offsets[block] & HAS_PIN) {
+    if (space->offsets[block] & BLOCK_STAYS || region_of(space, first)->is_fixed) {
         space->offsets[block] = 0;
         notes_of(compacting->parts, region_of(space, first))->has_kept = true;
         skip_to(compacting, first);
         size_t spanned = (size_t)(64 - __builtin_clzll(own) - __builtin_ctzll(own)) + overhang;
         region_of(space, first)->used_bytes -= (uint32_t)(spanned - words) * WORD_BYTES;
-        occupy(compacting, spanned * WORD_BYTES);
+        if (spanned != words)
+            gaps_around(space, first)[block] |=
+                ~own & bit_span((size_t)__builtin_ctzll(own), (size_t)(64 - __builtin_clzll(own)));
+        occupy(compacting, spanned * WORD_BYTES, true);
     } else {
         char *border = region_end(space, region_of(space, compacting->free));
         size_t room = (size_t)(border - compacting->free);
@@ -91,7 +102,7 @@ static size_t plan_block(compaction *compacting, size_t index) {
             compacting->free != first;
         if (any_moves && reference_is_below(reference_to(first), compacting->first_moved))
             compacting->first_moved = reference_to(first);
-        occupy(compacting, (words + plan_hash_words(compacting, first)) * WORD_BYTES);
+        occupy(compacting, (words + plan_hash_words(compacting, first)) * WORD_BYTES, false);
     }
     return (block + 1) * 64 + overhang;
 }
@@ -103,10 +114,12 @@ void plan_compaction(compaction *compacting) {
         if (!region_flags(space, each)) continue;
         each->used_bytes = 0;
         notes_of(compacting->parts, each)->compact_from = marked_region_start(space, each);
+        starts_forget(space, each);
+        char *end = region_end(space, each);
+        if (each->is_fixed) each->is_fixed = next_marked(space, marked_region_start(space, each), end) < end;
         if (!each->pinned_count) continue;
         LIST_EACH(link, &each->anchors) {
-            if (anchor_of(link)->pinned)
-                space->offsets[word_index(space, anchor_object(space, anchor_of(link))) / 64] |= HAS_PIN;
+            if (anchor_of(link)->pinned) plan_to_keep(space, anchor_object(space, anchor_of(link)));
         }
     }
     size_t index = 0;
@@ -114,6 +127,8 @@ void plan_compaction(compaction *compacting) {
         size_t end = word_index(space, region_end(space, each));
         if (notes_of(compacting->parts, each)->compact_from) {
             while (index < end) index = plan_block(compacting, index);
+            /* What slid into a fixed region could never leave it. */
+            if (each->is_fixed) skip_to(compacting, MAX(compacting->free, region_end(space, each)));
         } else if (!bit_is_set(space->free_bits, index_of(space, each))) { /* reserved for a large object */
             skip_to(compacting, region_start(space, each));
             compacting->free = region_end(space, each);

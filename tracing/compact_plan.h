@@ -12,20 +12,26 @@
 #pragma once
 
 #include "base/bits.h"
+#include "regions/marks.h"
 #include "tracing/parts.h"
 
 typedef struct {
     heap_parts *parts;
     char *free;            /* where the next block's objects go */
     reference first_moved; /* every object below this one stays in place */
-    packet *gaps;          /* two references each: the first word and the last */
+
     size_t cursor;
     bool is_shared;
     bool objects_grow;
 } compaction;
 
-/* Fills in `offsets`, and each region's `used_bytes` and `compact_from`. Sets `has_kept` where a hash
- * may still depend on the region's salt. */
+/* Before planning: the objects that begin in this one's block will stay in place. */
+static inline void plan_to_keep(object_space *space, const char *object) {
+    space->offsets[word_index(space, object) / 64] |= BLOCK_STAYS;
+}
+
+/* Fills in `offsets`, the gaps in the hole map, and each region's `used_bytes` and `compact_from`. Sets
+ * `has_kept` where a hash may still depend on the region's salt. */
 void plan_compaction(compaction *compacting);
 
 /* The tables from which an object's new address is computed. Hot loops keep a copy in registers. */

@@ -1,6 +1,7 @@
 /* Leads an evacuation: prepares the collection set, runs the workers, and then commits or undoes. */
 #include "base/error.h"
 #include "base/memory.h"
+#include "tracing/ambiguous.h"
 #include "tracing/evacuator.h"
 
 #include <string.h>
@@ -95,21 +96,46 @@ static void work(void *context, unsigned worker_index) {
     while (evacuator_drain(worker) && stack_steal_or_finish(&worker->stack, &job->pool)) continue;
 }
 
+/* Each pause scans a kept object again, so every this many bytes of its fields count as a further pin. */
+enum { SCANNED_BYTES_PER_PIN = 512 };
+
+typedef struct {
+    evacuator *leader;
+    size_t pins;
+} pinning;
+
+static void pin_ambiguous(void *context, root_kind kind, char *object) {
+    (void)kind;
+    pinning *so_far = context;
+    heap_parts *parts = so_far->leader->parts;
+    if (*header_of(object) & HEADER_KEPT) return;
+    const type_entry *type = type_of(&parts->space.types, object);
+    const region *home = region_of(&parts->space, object);
+    size_t pins =
+        1 + (home->large ? 0 : traced_length(type, object) * type->element_bytes / SCANNED_BYTES_PER_PIN);
+    notes_of(parts, home)->ambiguous_pins += (uint32_t)pins;
+    so_far->pins += pins;
+    evacuate_pinned(so_far->leader, object);
+}
+
 /* Pinned objects are claimed first, before any worker can copy them. Returns their number. */
 static size_t flag_regions_and_pins(evacuation *job, evacuator *leader) {
-    object_space *space = &job->parts->space;
+    heap_parts *parts = job->parts;
+    object_space *space = &parts->space;
     EACH_IN_COLLECTION_SET(from, job)
     region_flags_set(space, from, region_flags(space, from) | IN_COLLECTION_SET);
-    if (!job->parts->anchors.in_use) return 0;
-    size_t pins = 0;
+    if (!parts->anchors.in_use && !has_ambiguous_roots(parts)) return 0;
+    pinning so_far = {leader, 0};
     EACH_IN_COLLECTION_SET(from, job) {
+        notes_of(parts, from)->ambiguous_pins = 0;
         if (!from->pinned_count) continue;
-        pins += from->pinned_count;
+        so_far.pins += from->pinned_count;
         LIST_EACH(link, &from->anchors) {
             if (anchor_of(link)->pinned) evacuate_pinned(leader, anchor_object(space, anchor_of(link)));
         }
     }
-    return pins;
+    ambiguous_roots_visit(parts, IN_COLLECTION_SET, pin_ambiguous, &so_far);
+    return so_far.pins;
 }
 
 evacuation_result evacuate(heap_parts *parts, rgc_thread *t, const evacuation_plan *plan,

@@ -56,7 +56,6 @@ static void settle_large(commit *ending, region *first_region) {
             add_survivors(&parts->young, part_region);
         } else if (lives) {
             space_make_old(&parts->space, part_region);
-            if (parts->space.keeps_starts) starts_note_promoted(&parts->space, part_region);
             large_offer_rest(&parts->holes, part_region);
         } else {
             space_release(&parts->space, part_region);
@@ -79,21 +78,20 @@ static void settle_kept(commit *ending, region *from_region, size_t kept_bytes) 
     bool was_young = region_flags(space, from_region) & REGION_YOUNG;
     if (!ending->job->plan->leaves_no_young && !ending->job->out_of_room &&
         pinned_region_suits_eden(parts, from_region, kept_bytes) &&
-        pin_allowance_take(&ending->allowance, from_region)) {
+        pin_allowance_take(&ending->allowance, pins_in(parts, from_region))) {
         pinned_region_join_eden(parts, from_region, kept_bytes);
         return;
     }
     if (was_young) {
         from_region->used_bytes = 0;
         space_make_old(space, from_region);
-        if (space->keeps_starts) starts_note_promoted(space, from_region);
         ending->result->promoted_bytes += kept_bytes;
     }
     region_flags_set(space, from_region, REGION_OLD);
     space_set_used(space, from_region, kept_bytes);
-    if (space->keeps_starts) starts_keep_marked(space, from_region);
+    starts_keep_marked(space, from_region);
     fill_unmarked(space, from_region, SIZE_MAX);
-    holes_offer_unmarked(&parts->holes, from_region);
+    holes_offer_swept(&parts->holes, from_region);
 }
 
 static void settle_region(commit *ending, region *from_region) {
@@ -156,7 +154,8 @@ void evacuation_commit(evacuation *job, evacuation_result *result) {
     heap_parts *parts = job->parts;
     commit ending = {.job = job, .result = result};
     pin_census pins = {0};
-    if (result->pins) EACH_IN_COLLECTION_SET(from_region, job) pin_census_add(&pins, from_region);
+    if (result->pins) EACH_IN_COLLECTION_SET(from_region, job)
+    pin_census_add(&pins, from_region->large ? 0 : pins_in(parts, from_region));
     update_weakly_held(job);
     phase_ends(job->clock, RGC_PHASE_WEAK);
 

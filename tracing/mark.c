@@ -4,6 +4,8 @@
 
 #include "base/inject.h"
 #include "regions/marks.h"
+#include "regions/starts.h"
+#include "tracing/ambiguous.h"
 #include "tracing/marker.h"
 
 /* A remark takes one more worker for this many packets. For fewer, waking it costs more than it saves. */
@@ -152,6 +154,18 @@ static void note_roots(void *context, unsigned worker) {
     marker_publish(&self);
 }
 
+static void reach_ambiguous(void *self, root_kind kind, char *object) {
+    (void)kind;
+    marker_reach(self, reference_to(object));
+}
+
+NEVER_INLINE static void note_ambiguous_roots(heap_parts *parts) {
+    marker self;
+    marker_init(&self, parts, NULL, 0, true);
+    ambiguous_roots_visit(parts, REGION_SNAPSHOT, reach_ambiguous, &self);
+    marker_publish(&self);
+}
+
 static void trace_from_anchors(marking_state *marking, anchor_strength strength) {
     marking->anchor_cursor = 0;
     marking->root_strength = strength;
@@ -168,7 +182,9 @@ void marking_start(heap_parts *parts, unsigned workers, uint64_t soft_cutoff, bo
     marking->marked_bytes = 0;
     ranges_begin_walk(&parts->roots.ranges, WALK_TO_MARK);
     trace_from_anchors(marking, ANCHOR_STRONG);
+    starts_trust_marks(&parts->space, false);
     space_flag_all(&parts->space, REGION_OLD | REGION_YOUNG, 0, REGION_SNAPSHOT);
+    if (has_ambiguous_roots(parts)) note_ambiguous_roots(parts);
     marking_job marking_task = {.parts = parts};
     parts_run_workers(parts, workers, RGC_PHASE_ROOTS, note_roots, &marking_task);
 }

@@ -150,7 +150,8 @@ NEVER_INLINE static void scan_chunk(marker *self, uintptr_t task) {
 /* Compaction plans by blocks, and needs to know where a block's last object ends. */
 static inline void note_overhang(object_space *space, const char *object, size_t bytes) {
     size_t index = word_index(space, object), end = index % 64 + bytes / WORD_BYTES;
-    if (end > 64) STORE_RELAXED(&space->offsets[index / 64], (uint32_t)(end - 64));
+    uint32_t *entry = &space->offsets[index / 64];
+    if (end > 64) STORE_RELAXED(entry, (LOAD_RELAXED(entry) & BLOCK_STAYS) | (uint32_t)(end - 64));
 }
 
 void marker_reach(marker *self, reference target) {

@@ -22,6 +22,7 @@ bool parts_init(heap_parts *parts) {
     marking_init(parts);
     bool made = parts->telemetry && space_init(&parts->space, &parts->config, &parts->meta);
     parts->world.clock.counts_work = parts->config.repeatable;
+    parts->world.reads_stacks = parts->config.reads_stacks;
     parts->world.counts_stores = parts->config.counts;
     parts->space.clock = &parts->world.clock;
     if (made && parts->config.verify) stale_watch_init(parts);
@@ -75,6 +76,12 @@ void parts_report_born_old(heap_parts *parts, rgc_thread *t) {
     if (bytes) young_count_born_old(&parts->young, bytes);
 }
 
+void parts_retire_fixed_tlab(heap_parts *parts, rgc_thread *t) {
+    if (!t->fixed_end) return;
+    t->fixed_end = NULL;
+    young_count_born_old(&parts->young, old_allocator_finish(&parts->holes, &t->fixed));
+}
+
 size_t parts_hole_bytes(const heap_parts *parts, bool only_roomy) {
     size_t bytes = holes_bytes(&parts->holes, only_roomy);
     for (unsigned i = 0; i < parts->config.workers; i++)
@@ -86,6 +93,7 @@ size_t parts_hole_bytes(const heap_parts *parts, bool only_roomy) {
 size_t parts_take_from_thread(heap_parts *parts, rgc_thread *t) {
     parts_retire_old_tlab(parts, t);
     parts_report_born_old(parts, t);
+    parts_retire_fixed_tlab(parts, t);
     parts_take_buffers(parts, t);
     return tlab_retire(&t->tlab, &t->fast);
 }

@@ -47,12 +47,16 @@ typedef struct {
     uint64_t oldest_soft; /* atomic: the earliest last use of a soft reference that kept its referent */
 } marking_state;
 
+/* A bit of a block's entry in `offsets`; see compact_plan.h. */
+#define BLOCK_STAYS (UINT32_C(1) << 31)
+
 /* What the tracers keep about a region. */
 typedef struct {
-    char *compact_from;   /* where its compaction starts; NULL once its objects have moved */
-    bool has_kept;        /* some of its objects survive this pause in place */
-    bool had_pins;        /* when it was last swept */
-    bool withholds_holes; /* since it was chosen as a candidate */
+    char *compact_from;      /* where its compaction starts; NULL once its objects have moved */
+    uint32_t ambiguous_pins; /* in the last collection set that it was in; a long object counts as several */
+    bool has_kept;           /* some of its objects survive this pause in place */
+    bool had_pins;           /* when it was last swept */
+    bool withholds_holes;    /* since it was chosen as a candidate */
 } region_notes;
 
 typedef struct {
@@ -101,6 +105,9 @@ void parts_retire_old_tlab(heap_parts *parts, rgc_thread *t);
 
 /* Enters the objects that the thread has put into old space in the heap's counts. */
 void parts_report_born_old(heap_parts *parts, rgc_thread *t);
+
+/* Does both for its TLAB of fixed objects, whose fields have been remembered at birth. */
+void parts_retire_fixed_tlab(heap_parts *parts, rgc_thread *t);
 
 /* The bytes in holes that promotion can use. The caller is running, or in a pause. */
 size_t parts_hole_bytes(const heap_parts *parts, bool only_roomy);

@@ -21,9 +21,8 @@ enum { MIN_REJUVENATED_REGIONS = 8, REJUVENATED_DIVISOR = 4 };
 /* One region in this many stays old: with none free, its holes are the only room for promotion. */
 enum { STAYS_OLD_PERIOD = 4 };
 
-void pin_census_add(pin_census *pins, const region *counted) {
-    if (counted->pinned_count && !counted->large)
-        pins->pins[31 - __builtin_clz(counted->pinned_count)] += counted->pinned_count;
+void pin_census_add(pin_census *pins, size_t count) {
+    if (count) pins->pins[63 - __builtin_clzll(count)] += count;
 }
 
 pin_allowance pin_allowance_for(const heap_parts *parts, const pin_census *pins, size_t visits,
@@ -36,10 +35,10 @@ pin_allowance pin_allowance_for(const heap_parts *parts, const pin_census *pins,
     return allowance;
 }
 
-bool pin_allowance_take(pin_allowance *allowance, const region *pinned) {
-    if (pinned->pinned_count < allowance->border) return true;
-    if (pinned->pinned_count >= 2 * allowance->border || pinned->pinned_count > allowance->left) return false;
-    allowance->left -= pinned->pinned_count;
+bool pin_allowance_take(pin_allowance *allowance, size_t count) {
+    if (count < allowance->border) return true;
+    if (count >= 2 * allowance->border || count > allowance->left) return false;
+    allowance->left -= count;
     return true;
 }
 
@@ -61,8 +60,8 @@ void pinned_region_join_eden(heap_parts *parts, region *pinned, size_t live_byte
         space_set_used(&parts->space, pinned, 0);
         SUB_RELAXED(&parts->space.old_count, 1);
         region_end_packing(pinned);
-        if (parts->space.keeps_starts) starts_forget(&parts->space, pinned);
     }
+    starts_keep_marked_in_eden(&parts->space, pinned);
     pinned->used_bytes = (uint32_t)live_bytes;
     pinned->is_survivor = false;
     young_add_region(&parts->young, pinned);
@@ -80,7 +79,7 @@ void pinned_region_join_eden(heap_parts *parts, region *pinned, size_t live_byte
         if (region_flags(space, each) & REGION_OLD)
 
 static bool is_held_by_pins(const object_space *space, const region *old_region) {
-    return old_region->pinned_count && pinned_region_is_sparse(space, old_region);
+    return old_region->pinned_count && !old_region->is_fixed && pinned_region_is_sparse(space, old_region);
 }
 
 static bool is_worth_a_marking(const object_space *space) {
@@ -108,7 +107,8 @@ static void relabel(heap_parts *parts) {
     EACH_OLD_REGION(each, space) {
         if (!is_held_by_pins(space, each) || region_shares_an_object(space, each) ||
             sparse_count++ % STAYS_OLD_PERIOD == 0) {
-            holes_offer_unmarked(&parts->holes, each);
+            starts_keep_marked(space, each);
+            holes_offer_swept(&parts->holes, each);
             continue;
         }
         pinned_region_join_eden(parts, each, each->used_bytes);

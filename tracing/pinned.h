@@ -6,14 +6,19 @@
  * eden once they are sparse. This scheme is rgc's own. Whatever changes a region runs in a pause. */
 #pragma once
 
-#include "tracing/parts.h"
+#include "tracing/ambiguous.h"
+
+/* The pins of a region in the collection set: the program's, and those of ambiguous roots. */
+static inline size_t pins_in(const heap_parts *parts, const region *of) {
+    return of->pinned_count + (has_ambiguous_roots(parts) ? notes_of(parts, of)->ambiguous_pins : 0);
+}
 
 /* A histogram: pins[n] sums the pins of the regions that have from 2^n to 2^(n+1) - 1 each. */
 typedef struct {
     size_t pins[32];
 } pin_census;
 
-void pin_census_add(pin_census *pins, const region *counted);
+void pin_census_add(pin_census *pins, size_t count);
 
 /* Says which regions may be young. All with fewer pins than `border` may. Those with up to twice as many may
  * as long as `left`, a number of pins, lasts. */
@@ -24,7 +29,7 @@ typedef struct {
 /* A young pause can afford `visits`, of which `field_visits` already go to remembered fields. */
 pin_allowance pin_allowance_for(const heap_parts *parts, const pin_census *pins, size_t visits,
                                 size_t field_visits);
-bool pin_allowance_take(pin_allowance *allowance, const region *pinned);
+bool pin_allowance_take(pin_allowance *allowance, size_t count);
 
 /* Goes by the region's `used_bytes`. */
 bool pinned_region_is_sparse(const object_space *space, const region *pinned);

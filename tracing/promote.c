@@ -2,7 +2,6 @@
 #include "tracing/promote.h"
 
 #include "regions/large.h"
-#include "regions/starts.h"
 
 void forget_young_edges(heap_parts *parts) {
     ASSERT_ALONE_IN_PAUSE();
@@ -19,7 +18,6 @@ size_t promote_in_place(heap_parts *parts, bool has_candidates) {
         next = young_region->next_young;
         bytes += young_region->used_bytes;
         space_make_old(&parts->space, young_region);
-        if (parts->space.keeps_starts) starts_note_promoted(&parts->space, young_region);
         if (has_candidates) remsets_scan_later(&parts->remsets, young_region);
         if (young_region->large) large_offer_rest(&parts->holes, young_region);
     }

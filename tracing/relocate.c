@@ -8,6 +8,7 @@
 #include "regions/large.h"
 #include "regions/marks.h"
 #include "regions/starts.h"
+#include "tracing/ambiguous.h"
 #include "tracing/promote.h"
 #include "tracing/sweep.h"
 #include "tracing/verify.h"
@@ -116,15 +117,33 @@ static void choose_collection_set(const relocation *relocating) {
            first = mix64(space->collections) % space->accessible;
     for (size_t i = 0; i < space->accessible; i++) {
         const region *each = &space->regions[(first + i) % space->accessible];
-        if (!(region_flags(space, each) & REGION_OLD) || each->used_bytes > room) continue;
+        if (!(region_flags(space, each) & REGION_OLD) || each->is_fixed || each->used_bytes > room) continue;
         room -= each->used_bytes;
         region_flags_add(space, each, IN_COLLECTION_SET);
     }
 }
 
+static void keep_ambiguous(void *relocating, root_kind kind, char *object) {
+    (void)kind;
+    reach(relocating, reference_to(object), false);
+}
+
+/* Dead ones too, since an ambiguous root may find them later, and their fields must not dangle. */
+static void reach_all_young(relocation *relocating) {
+    const object_space *space = relocating->space;
+    for (const region *each = relocating->parts->young.regions; each; each = each->next_young) {
+        if (each->large && each->large != region_start(space, each)) continue;
+        for (char *at = region_start(space, each); at < region_end(space, each); at += size_of(space, at))
+            if (rgc_type_of(at) != TYPE_FILLER) reach(relocating, reference_to(at), false);
+    }
+}
+
 static void trace(relocation *relocating) {
     heap_parts *parts = relocating->parts;
-    update_anchors(relocating, true); /* first, so that nothing else finds a pinned object and moves it */
+    /* What stays in place comes first, so that nothing else finds it and moves it. */
+    ambiguous_roots_visit(parts, REGION_SNAPSHOT, keep_ambiguous, relocating);
+    reach_all_young(relocating);
+    update_anchors(relocating, true);
     update_anchors(relocating, false);
     roots_visit(&parts->roots, &parts->world, ALL_ROOTS, &(job_tickets){&(size_t){0}, 0, 0}, update_roots,
                 relocating);
@@ -169,6 +188,7 @@ void relocate_old_objects(heap_parts *parts, rgc_thread *t) {
     remembering_forget_pending(&parts->remembering);
     packets_return(&parts->packets, chain_take(&parts->weak.old_weak_refs));
     holes_forget(&parts->holes, REGION_OLD);
+    starts_trust_marks(space, false);
     space_flag_all(space, REGION_OLD, 0, REGION_SNAPSHOT);
     extents_forget_snapshot(&parts->extents);
     choose_collection_set(&relocating);
@@ -183,9 +203,11 @@ size_t relocate_marked_heap(heap_parts *parts, rgc_thread *t) {
     object_space *space = &parts->space;
     promote_in_place(parts, false);
     space_flag_all(space, REGION_OLD, 0, REGION_SNAPSHOT);
-    /* The relocation may find no memory, and then never sweeps. */
+    /* Ambiguous roots must not find the dead objects. */
+    holes_forget(&parts->holes, REGION_OLD);
+    extents_forget_snapshot(&parts->extents);
     size_t cursor = 0;
-    for (const region *next; space->keeps_starts && (next = space_claim_next(space, &cursor, REGION_OLD));)
+    for (region *next; (next = space_claim_next(space, &cursor, REGION_OLD));)
         starts_keep_marked(space, next);
     clear_marks_step(parts, &(slice){t, NO_DEADLINE, true}, &(size_t){0});
     relocate_old_objects(parts, t);

@@ -2,8 +2,8 @@
  * tools use it; no collector does.
  *
  * It is a breadth-first copy on one thread, and treats weak fields and anchors as strong. Large objects move
- * too, but young and pinned ones stay. If there is no room to move everything, the regions take turns from
- * one relocation to the next. */
+ * too, but young, pinned and fixed ones stay. If there is no room to move everything, the regions take turns
+ * from one relocation to the next. */
 #pragma once
 
 #include "tracing/parts.h"

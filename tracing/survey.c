@@ -4,12 +4,15 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "regions/marks.h"
+#include "tracing/ambiguous.h"
 #include "tracing/references.h"
 
 enum {
     VIA_LOCAL = ROOT_LOCAL,
     VIA_GLOBAL = ROOT_GLOBAL,
     VIA_RANGE = ROOT_RANGE,
+    VIA_CALLBACK = ROOT_CALLBACK,
+    VIA_STACK = ROOT_STACK,
     VIA_HANDLE,
     VIA_PIN,
     VIA_MONITOR,
@@ -25,6 +28,8 @@ const char *survey_via(const survey_step *step) {
     static const char *const names[] = {[VIA_LOCAL] = "local",
                                         [VIA_GLOBAL] = "global",
                                         [VIA_RANGE] = "range",
+                                        [VIA_CALLBACK] = "callback",
+                                        [VIA_STACK] = "stack",
                                         [VIA_HANDLE] = "handle",
                                         [VIA_PIN] = "pin",
                                         [VIA_MONITOR] = "monitor",
@@ -41,7 +46,7 @@ typedef struct {
     survey *walk;
     const object_space *space;
     void *const *sought;
-    bool found;
+    bool found, is_on_a_stack;
     size_t scanning;       /* the step whose fields are being followed */
     waiting_table waiting; /* holds the index of an ephemeron's step, plus one, in place of the ephemeron */
 } walker;
@@ -79,6 +84,15 @@ static void reach_roots(void *context, root_kind kind, const edge *edges, size_t
     for (size_t i = 0; i < count; i++)
         if (edge_place(edges[i]) != walking->sought)
             reach(walking, edge_target(walking->space, edges[i]), walking->walk->count, 0, kind);
+}
+
+/* The stack of whoever asks holds the object, so that path is the answer only if there is no other. */
+static void reach_ambiguous(void *context, root_kind kind, char *object) {
+    walker *walking = context;
+    if (kind == ROOT_STACK && object == *walking->sought)
+        walking->is_on_a_stack = true;
+    else
+        reach(walking, reference_to(object), walking->walk->count, 0, kind);
 }
 
 static unsigned via_anchor(const anchor *root_anchor) {
@@ -147,9 +161,11 @@ bool survey_run(survey *surveying, heap_parts *parts, void *const *sought) {
     roots_visit(&parts->roots, &parts->world, ALL_ROOTS, &(job_tickets){&(size_t){0}, 0, 0}, reach_roots,
                 &walking);
     reach_anchored(&walking);
+    ambiguous_roots_visit(parts, REGION_OLD | REGION_YOUNG, reach_ambiguous, &walking);
     bool has_memory = true;
     for (; has_memory && !walking.found && walking.scanning < surveying->count; walking.scanning++)
         has_memory = scan(&walking);
+    if (walking.is_on_a_stack) reach(&walking, reference_to(*sought), surveying->count, 0, VIA_STACK);
     waiting_clear(&walking.waiting, &parts->meta);
     return has_memory || fail("out of memory for the ephemerons of a walk of the heap");
 }

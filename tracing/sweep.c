@@ -48,17 +48,17 @@ static void sweep_region(heap_parts *parts, sweep *state, region *swept) {
         return;
     }
     space_set_used(space, swept, live);
-    if (space->keeps_starts) starts_keep_marked(space, swept);
+    starts_keep_marked(space, swept);
     ADD_RELAXED(&state->live_bytes, live);
     size_t percent = (live * 100 + space->region_bytes - 1) / space->region_bytes;
-    bool movable = !swept->large && is_movable(parts, swept);
+    bool movable = !swept->large && !swept->is_fixed && is_movable(parts, swept);
     STORE_RELAXED(&space->live_percent[index_of(space, swept)],
                   (uint8_t)(percent | (movable ? 0 : UNMOVABLE)));
     swept->holes.bytes = 0;
     if (keeps_extents(parts, swept))
         extents_offer(&parts->extents, swept, extent_units_from_marks(space, swept));
     else
-        holes_offer_unmarked(&parts->holes, swept);
+        holes_offer_swept(&parts->holes, swept);
 }
 
 bool sweep_step(heap_parts *parts, const slice *turn, size_t *cursor, sweep *counts) {

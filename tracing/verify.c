@@ -3,12 +3,15 @@
 
 #include "base/bits.h"
 #include "base/memory.h"
+#include "regions/starts.h"
+#include "tracing/ambiguous.h"
 
 /* The bitmaps have a bit for every four bytes of the heap. */
 typedef struct {
     heap_parts *parts;
     const object_space *space;
     bool marks_are_complete, has_collected, is_clearing_weak;
+    bool may_be_garbage;        /* what is being traced is reachable only from ambiguous roots */
     bool is_partial;            /* a weak field or anchor was passed over */
     uint64_t *starts, *covered; /* of the objects reached */
     uint64_t *pending_bits;     /* the pending fields, which the next young pause will read */
@@ -96,8 +99,18 @@ static void cover(verifier *verifying, const char *object) {
     }
 }
 
+/* A stale word may lead to garbage that the collector has yet to find, or that only a finaliser will keep.
+ * The program cannot get there. */
+static bool is_known_garbage(const verifier *verifying, const char *object) {
+    if (!verifying->may_be_garbage || !space_contains(verifying->space, object)) return false;
+    if (verifying->is_clearing_weak && is_left_unmarked(verifying, object)) return true;
+    return is_stale(verifying->space, object) &&
+           starts_object_around(&verifying->parts->space, object) == object;
+}
+
 /* False if the object is unsound or was missed by marking; see `complain`. */
 static bool reach(verifier *verifying, const char *object) {
+    if (is_known_garbage(verifying, object)) return true;
     if (!is_sound_object(verifying->space, object) || is_left_unmarked(verifying, object)) return false;
     if (bit_is_set(verifying->starts, bit_of(verifying, object))) return true;
     set_bit(verifying->starts, bit_of(verifying, object));
@@ -201,6 +214,19 @@ static void follow_ranges(verifier *verifying, const list_node *range_list, bool
     }
 }
 
+static void follow_slots(void *verifying, edge *slots, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        follow_root(verifying, "a slot of a root callback", edge_place(slots[i]), edge_is_value(slots[i]));
+}
+
+static void follow_ambiguous(void *context, root_kind kind, char *object) {
+    verifier *verifying = context;
+    (void)kind;
+    if (!is_stale(verifying->space, object) && !reach(verifying, object))
+        complain(verifying, "a word that is read conservatively", object,
+                 "is the header damaged? (invariant: starts)");
+}
+
 static void follow_roots(verifier *verifying) {
     const root_set *roots = &verifying->parts->roots;
     LIST_EACH(link, &verifying->parts->world.threads) {
@@ -213,6 +239,7 @@ static void follow_roots(verifier *verifying) {
     }
     for (size_t i = 0; i < roots->global_capacity; i++)
         if (roots->globals[i]) follow_root(verifying, "a global root", (void *)roots->globals[i], false);
+    callbacks_ask_for_slots(&roots->callbacks, follow_slots, verifying);
     follow_ranges(verifying, &roots->ranges.in_use, false);
     follow_ranges(verifying, &roots->ranges.parked, false);
     follow_ranges(verifying, &roots->ranges.settled, true);
@@ -232,16 +259,24 @@ static void follow_anchors(verifier *verifying) {
     }
 }
 
-static const char *trace(verifier *verifying, const char *sought) {
-    const char *found = NULL;
-    follow_roots(verifying);
-    follow_anchors(verifying);
+/* Returns the object around `sought` if it meets that, and otherwise `found`. */
+static const char *follow_unscanned(verifier *verifying, const char *sought, const char *found) {
     while (verifying->unscanned_count) {
         const char *object =
             object_at(&verifying->space->view, verifying->unscanned[--verifying->unscanned_count]);
         if (sought >= object && sought < object + size_of(verifying->space, object)) found = object;
         follow_fields(verifying, object);
     }
+    return found;
+}
+
+static const char *trace(verifier *verifying, const char *sought) {
+    follow_roots(verifying);
+    follow_anchors(verifying);
+    const char *found = follow_unscanned(verifying, sought, NULL);
+    verifying->may_be_garbage = true;
+    ambiguous_roots_visit(verifying->parts, REGION_OLD | REGION_YOUNG, follow_ambiguous, verifying);
+    found = follow_unscanned(verifying, sought, found);
     for (size_t i = 0; i < verifying->space->accessible; i++)
         if (verifying->reached_bytes[i] > verifying->space->regions[i].used_bytes)
             report_fault(verifying->parts, "region %zu is recorded to hold %u bytes, but %u are reachable", i,

@@ -8,9 +8,13 @@
 #include "collectors/room.h"
 #include "regions/large.h"
 
+static bool needs_holes(const room_search *search) {
+    return search->gc->tlabs_are_old || search->request.is_fixed;
+}
+
 static bool waits_for_sweep(const room_search *search) {
     const collector *gc = search->gc;
-    return gc->tlabs_are_old && cycle_withholds_holes(gc) &&
+    return needs_holes(search) && cycle_withholds_holes(gc) &&
            collector_may_pretenure(gc, search->request.bytes);
 }
 
@@ -50,7 +54,7 @@ static bool stall(room_search *search) {
             g1_of(gc)->candidates.wanted_run_regions = found ? 0 : bytes / parts->space.region_bytes + 1;
         } else { /* room that another thread has taken is progress too */
             found = (eden_has_room(&parts->young) && !had_room) ||
-                    (gc->tlabs_are_old && holes_bytes(&parts->holes, false) > hole_bytes) ||
+                    (needs_holes(search) && holes_bytes(&parts->holes, false) > hole_bytes) ||
                     LOAD_RELAXED(&parts->young.allocated_bytes) > allocated;
         }
     }

@@ -112,6 +112,14 @@ RGC_INLINE void *rgc_new(rgc_thread *t, rgc_type type);
 RGC_INLINE rgc_refs *rgc_new_refs(rgc_thread *t, size_t length);
 RGC_INLINE rgc_bytes *rgc_new_bytes(rgc_thread *t, size_t length);
 
+/* An object that never moves, aligned to 16 bytes, and dies like any other. `length` is that of its tail or
+ * array, or 0. It may move other objects. */
+RGC_API void *rgc_new_fixed(rgc_thread *t, rgc_type type, size_t length);
+
+/* The object that holds this address, which lies inside a live object, or else outside the heap, for which
+ * the answer is NULL. Moves nothing. */
+RGC_API void *rgc_base_of(rgc_thread *t, const void *address);
+
 /* A thread that loads a reference sees the object at least as it was when the reference was stored. */
 RGC_INLINE void *rgc_load(rgc_thread *t, const rgc_ref *field);
 RGC_INLINE void rgc_store(rgc_thread *t, rgc_ref *field, void *value);

@@ -21,8 +21,8 @@ RGC_API size_t rgc_census(rgc_thread *t, rgc_census_row *rows, size_t capacity);
 typedef struct {
     void *object; /* not a root: stale once objects may have moved */
     rgc_type type;
-    /* For the first step "local", "global", "range", "handle", "pin", "monitor", "finalizer" or "permanent
-     * type"; then "field", "soft reference", "ephemeron" or "type". */
+    /* For the first step "local", "global", "range", "callback", "stack", "handle", "pin", "monitor",
+     * "finalizer" or "permanent type"; then "field", "soft reference", "ephemeron" or "type". */
     const char *via;
     size_t offset; /* of the field in the object of the step before */
 } rgc_path_step;

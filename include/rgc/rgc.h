@@ -13,6 +13,7 @@
 #include "rgc/options.h"
 #include "rgc/policy.h"
 #include "rgc/references.h"
+#include "rgc/roots.h"
 #include "rgc/types.h"
 #include "rgc/values.h"
 

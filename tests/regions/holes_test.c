@@ -3,6 +3,7 @@
 
 #include "collectors/stop.h"
 #include "regions/marks.h"
+#include "regions/starts.h"
 #include "runtime/heap.h"
 #include "tests/support/crowd.h"
 
@@ -33,7 +34,8 @@ static region *sweep_new_region(const program *p, size_t live_bytes, size_t hole
         at += bytes;
     }
     space_set_used(space, made, marked_bytes(space, made));
-    holes_offer_unmarked(holes_of(p), made);
+    starts_keep_marked(holes_of(p)->space, made);
+    holes_offer_swept(holes_of(p), made);
     marks_clear(space, made);
     return made;
 }
@@ -206,7 +208,7 @@ static void a_fresh_region_is_used_up_before_another_is_taken(void **state) {
     hole_offers *holes = holes_of(&p);
     for (size_t i = 0; i < PASSED; i++) sweep_new_region(&p, 64, 64, 0);
     old_allocator own = {0};
-    for (size_t bytes = 0; bytes < FRESH * REGION; bytes += KIB) {
+    for (size_t bytes = 0; bytes < FRESH * (REGION - 2 * KIB); bytes += KIB) { /* cuts take a little */
         assert_true(old_allocator_refill(holes, &own, (hole_request){.bytes = KIB, .batch_bytes = 2 * KIB}));
         own.top += KIB;
     }
