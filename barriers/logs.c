@@ -70,8 +70,9 @@ pending_fields remembering_take_pending(remembering_state *remembering) {
 
 static bool visit_cards(const object_space *space, const packet *cards, const remembered_visitor *visitor) {
     for (const uintptr_t *entry = cards->at; entry < cards->at + cards->count; entry++)
-        if (!(is_run_entry(*entry) ? run_visit(space, *entry, visitor)
-                                   : visitor->adjacent(visitor->context, edge_from_entry(*entry), CARD_BYTES)))
+        if (!(is_run_entry(*entry)
+                  ? run_visit(space, *entry, visitor)
+                  : visitor->adjacent(visitor->context, edge_from_entry(*entry), CARD_BYTES)))
             return false;
     return true;
 }
@@ -151,7 +152,8 @@ bool remembering_has_overflowed(const remembering_state *remembering) {
     return LOAD_RELAXED(&remembering->has_overflowed);
 }
 
-static void inspect(const remembering_state *remembering, slot_queues *pair, const remembered_visitor *visitor) {
+static void inspect(const remembering_state *remembering, slot_queues *pair,
+                    const remembered_visitor *visitor) {
     pending_fields pending = take_all(remembering, pair);
     pending_fields_visit(&pending, &(job_tickets){&(size_t){0}, 0, 0}, visitor);
     add_all(pair, &pending);

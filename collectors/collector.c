@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "collectors/cycle.h"
+#include "tracing/destructors.h"
 
 /* Spare packets may take this share of the memory that is kept, as a divisor. More of them save
  * system calls. */
@@ -25,6 +26,7 @@ bool collector_init(collector *gc) {
 void collector_destroy(collector *gc) {
     collector_drop_candidates(gc);
     metadata_free(&gc->parts.meta, gc->state, gc->kind->state_bytes);
+    destructors_run_all(&gc->parts); /* while the loaded types are still there */
     anchors_destroy(&gc->parts.anchors);
     parts_destroy(&gc->parts);
 }

@@ -141,7 +141,6 @@ struct collector {
     size_t born_old_bytes; /* atomic: since the last young or full collection */
     unsigned futile_fulls; /* consecutive full collections that left next to no room */
     refusal_record refusals;
-    size_t external_bytes; /* atomic; see rgc_external_adjust */
     outside_gauge outside[OUTSIDE_KINDS];
     size_t types_unloaded;  /* atomic */
     rgc_stats counts;       /* atomic: live_bytes, the pauses, cycles, times, peaks and floating garbage */

@@ -99,7 +99,12 @@ void cycle_abort(stop *s) {
     collector_drop_candidates(gc);
     if (gc->cycle.stage == IDLE) return;
     slice whole = {s->thread, NO_DEADLINE, true};
-    /* A referent that has read as NULL must not come back, though the next marking might keep it softly. */
+    /* Neither a referent that has read as NULL nor an object that has been destroyed may come back, though
+     * the next marking might keep it softly. */
+    if (gc->cycle.stage == DESTROYING) {
+        gc->kind->stages[DESTROYING].work(gc, &whole);
+        cycle_next_stage(gc, now_ns());
+    }
     if (gc->cycle.stage == CLEARING_WEAK || gc->cycle.stage == CLEARING_PHANTOMS)
         gc->kind->stages[gc->cycle.stage].work(gc, &whole);
     world_set_marking(&parts->world, false);

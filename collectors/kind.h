@@ -15,7 +15,7 @@ enum { MUST_TRACE = 1, MUST_START_MARKING = 2, MUST_BE_THOROUGH = 4, MUST_RECLAI
 /* An index into a collector's table of stages. Every concurrent cycle begins with these; a collector numbers
  * its own on from SWEEPING. See cycle.h. */
 typedef unsigned cycle_stage;
-enum { IDLE, MARKING, CLEARING_WEAK, MARKING_FINALIZABLE, CLEARING_PHANTOMS, SWEEPING };
+enum { IDLE, MARKING, CLEARING_WEAK, MARKING_FINALIZABLE, DESTROYING, CLEARING_PHANTOMS, SWEEPING };
 
 /* One stage of the concurrent cycle. The row of IDLE is for work between cycles, and may be empty. */
 typedef struct {

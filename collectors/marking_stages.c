@@ -5,6 +5,7 @@
 #include "collectors/pacing.h"
 #include "collectors/stop.h"
 #include "regions/starts.h"
+#include "tracing/destructors.h"
 #include "tracing/floating.h"
 #include "tracing/mark.h"
 #include "tracing/weak.h"
@@ -75,6 +76,14 @@ bool end_marking_finalizable(collector *gc) {
     marking_end_watch(&gc->parts);
     weak_enter_phase(&gc->parts, AFTER_FINALIZER_MARKING);
     return true;
+}
+
+bool has_destructors(collector *gc) {
+    return destructors_are_in_use(&gc->parts.space);
+}
+
+bool destroy_slice(collector *gc, const slice *turn) {
+    return destructors_step(&gc->parts, turn, &gc->cycle.cursor);
 }
 
 bool clear_phantoms_slice(collector *gc, const slice *turn) {

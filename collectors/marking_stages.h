@@ -1,7 +1,7 @@
 /* The stages with which every concurrent cycle begins: SATB marking (Yuasa, 1990), the remark pause, and
- * reference processing. Weak references are cleared, then what finalisers will need is marked, and then
- * phantom references are cleared. After these stages, the mark bits say what is live. Any running thread may
- * do a slice of them. */
+ * reference processing. Weak references are cleared, then what finalisers will need is marked, then the
+ * destructors run, and then phantom references are cleared and types unloaded. After these stages, the mark
+ * bits say what is live. Any running thread may do a slice of them. */
 #pragma once
 
 #include "collectors/collector.h"
@@ -11,6 +11,7 @@
     [MARKING] = {RGC_PHASE_MARK, .work = mark_slice, .finish = marking_has_drained, .pause = remark},        \
     [CLEARING_WEAK] = {RGC_PHASE_WEAK, .work = clear_weak_slice, .finish = begin_marking_finalizable},       \
     [MARKING_FINALIZABLE] = {RGC_PHASE_WEAK, .work = mark_slice, .finish = end_marking_finalizable},         \
+    [DESTROYING] = {RGC_PHASE_WEAK, .is_needed = has_destructors, .work = destroy_slice},                    \
     [CLEARING_PHANTOMS] = {RGC_PHASE_WEAK, .work = clear_phantoms_slice, .finish = end_reference_processing}
 
 bool mark_slice(collector *gc, const slice *turn);
@@ -19,6 +20,8 @@ void remark(stop *s);
 bool clear_weak_slice(collector *gc, const slice *turn);
 bool begin_marking_finalizable(collector *gc);
 bool end_marking_finalizable(collector *gc);
+bool has_destructors(collector *gc);
+bool destroy_slice(collector *gc, const slice *turn);
 bool clear_phantoms_slice(collector *gc, const slice *turn);
 bool end_reference_processing(collector *gc);
 

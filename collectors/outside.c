@@ -21,7 +21,7 @@ enum { STEPS_PER_SLACK = 4, OVERDUE_SLACKS = 2 };
 enum { RUNWAYS_PER_SLACK = 2 };
 
 static size_t level_of(const collector *gc, outside_kind kind) {
-    if (kind == OUTSIDE_DECLARED) return LOAD_RELAXED(&gc->external_bytes);
+    if (kind == OUTSIDE_DECLARED) return LOAD_RELAXED(&gc->parts.external_bytes);
     return LOAD_RELAXED(&gc->parts.records.bytes) + LOAD_RELAXED(&gc->parts.space.types.bytes);
 }
 

@@ -65,7 +65,8 @@ ALWAYS_INLINE edge listed_field(const type_details *details, const char *base, s
     return edge_at(base + details->offsets[index], index < details->ref_count ? EDGE_REF : EDGE_VALUE);
 }
 
-ALWAYS_INLINE void visit_listed(const type_details *details, const char *base, edge_visitor *visit, void *context) {
+ALWAYS_INLINE void visit_listed(const type_details *details, const char *base, edge_visitor *visit,
+                                void *context) {
     for (size_t i = 0; i < listed_count(details); i++) visit(context, listed_field(details, base, i));
 }
 
@@ -106,7 +107,8 @@ ALWAYS_INLINE void visit_elements(const type_entry *type, const char *object, si
             visit_listed(type->details->element, tail + i * type->element_bytes, visit, context);
 }
 
-/* Visits the fields that lie in [start, end), both of which are aligned to a word. Either may cut a struct. */
+/* Visits the fields that lie in [start, end), both of which are aligned to a word. Either may cut a struct.
+ */
 ALWAYS_INLINE void visit_fields_between(const type_entry *type, const char *object, const char *start,
                                         const char *end, edge_visitor *visit, void *context) {
     const char *tail = object + type->fixed_bytes;

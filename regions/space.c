@@ -32,6 +32,7 @@ static size_t lay_out_tables(object_space *space, uintptr_t base) {
     PLACE(space->marks, blocks);
     PLACE(space->greys, blocks);
     PLACE(space->hole_map, blocks);
+    PLACE(space->destructibles, blocks);
     PLACE(space->offsets, blocks);
     PLACE(space->cards, blocks);
     PLACE(space->start_index, blocks);
@@ -62,6 +63,8 @@ size_t space_table_bytes(const object_space *space) {
                (sizeof *space->marks * (2 + LOAD_RELAXED(&space->greys_used)) + sizeof *space->cards) +
            block_count(LOAD_RELAXED(&space->indexed_count) * space->region_bytes) *
                sizeof *space->start_index +
+           block_count(LOAD_RELAXED(&space->destructible_regions) * space->region_bytes) *
+               sizeof *space->destructibles +
            LOAD_RELAXED(&space->accessible) * (sizeof(region) + 2 + space->side_bytes);
 }
 
@@ -314,6 +317,13 @@ static void discard_stretch(object_space *space, size_t index, size_t end) {
     for (region *each = &space->regions[index]; each < &space->regions[end]; each++) {
         SUB_RELAXED(&space->indexed_count, each->starts.index_is_resident);
         each->starts.index_is_resident = false;
+    }
+    if (LOAD_RELAXED(&space->destructible_regions))
+        memory_discard(&space->destructibles[block], block_count(bytes) * sizeof *space->destructibles);
+    for (size_t i = index; i < end; i++) {
+        STORE_RELAXED(&space->regions[i].has_destructibles, false);
+        if (__atomic_exchange_n(&space->regions[i].had_destructibles, false, __ATOMIC_RELAXED))
+            SUB_RELAXED(&space->destructible_regions, 1);
     }
     set_resident(space, index, false);
 }

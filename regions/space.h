@@ -76,6 +76,9 @@ typedef struct region {
     uint64_t packed_starts; /* a bit for each unit at which an object begins */
     char *packed_spanning;  /* atomic: the object that reaches in from an earlier region */
 
+    bool has_destructibles,
+        had_destructibles; /* atomic: its part of that bitmap may have bits; is resident */
+
     spin_lock anchors_lock; /* see anchors.h */
     uint32_t anchor_count, pinned_count;
     list_node anchors;
@@ -102,6 +105,7 @@ typedef struct {
     uint8_t *live_percent;           /* as last marked */
     uint64_t *marks, *greys;         /* see marks.h */
     uint64_t *hole_map, *offer_bits; /* see holes.h */
+    uint64_t *destructibles;         /* a bit at each object whose destructor has yet to run */
     uint8_t *cards;                  /* one a block, for remembering */
     uint64_t *free_units;            /* see extents.h */
     uint32_t *offsets;               /* one a block, for compaction */
@@ -129,6 +133,7 @@ typedef struct {
     size_t old_count, old_bytes; /* atomic */
     size_t indexed_count;        /* atomic: the regions whose part of `start_index` is resident */
     uint32_t hash_salts;         /* atomic: how many have been drawn */
+    size_t destructible_regions; /* atomic: those with had_destructibles */
     size_t grey_regions;         /* atomic: the snapshot's regions with REGION_OVERFLOWED */
     bool greys_used;             /* atomic: the grey bitmap has been touched, and so is resident */
 } object_space;

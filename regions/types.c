@@ -19,14 +19,17 @@ static size_t element_bytes(const rgc_shape *shape) {
 
 static size_t element_alignment(const rgc_shape *shape) {
     if (shape->tail != RGC_TAIL_STRUCTS) return element_bytes(shape);
-    return shape->element->value_count ? sizeof(rgc_tagged) : shape->element->fixed.ref_count ? sizeof(rgc_ref) : 1;
+    return shape->element->value_count       ? sizeof(rgc_tagged)
+           : shape->element->fixed.ref_count ? sizeof(rgc_ref)
+                                             : 1;
 }
 
 static const char *name_of(const rgc_shape *shape) {
     return shape->fixed.name ? shape->fixed.name : "unnamed";
 }
 
-static bool check_offsets(const rgc_shape *shape, const size_t *offsets, size_t count, size_t width, size_t first) {
+static bool check_offsets(const rgc_shape *shape, const size_t *offsets, size_t count, size_t width,
+                          size_t first) {
     const char *name = name_of(shape), *what = width == sizeof(rgc_ref) ? "reference" : "value";
     size_t size = shape->fixed.size;
     if (count && !offsets) return fail("type '%s' has %zu %s fields but no offsets", name, count, what);
@@ -149,6 +152,7 @@ static void enter(type_table *types, rgc_type type, const rgc_shape *shape, type
     entry->tail = (uint8_t)(shape->tail && !entry->element_fields ? RGC_TAIL_BYTES : shape->tail);
     entry->plain = !entry->element_fields && !details->value_count && !details->object &&
                    type != RGC_TYPE_REFERENCE && type != RGC_TYPE_EPHEMERON;
+    entry->has_destructor = false;
     entry->ref_mask = 0;
     for (size_t i = 0; i < details->ref_count; i++) {
         size_t bit = details->offsets[i] / sizeof(rgc_ref);
@@ -165,7 +169,8 @@ static void enter(type_table *types, rgc_type type, const rgc_shape *shape, type
 }
 
 static size_t metaspace_bytes(const type_details *details) {
-    return details->bytes + (details->element ? details->element->bytes : 0) + sizeof(type_entry) + sizeof(uint32_t);
+    return details->bytes + (details->element ? details->element->bytes : 0) + sizeof(type_entry) +
+           sizeof(uint32_t);
 }
 
 static rgc_type take_number(type_table *types, const type_details *details) {
@@ -209,6 +214,28 @@ void types_unload(type_table *types, rgc_type type) {
     SUB_RELAXED(&types->bytes, metaspace_bytes(details));
     pthread_mutex_unlock(&types->lock);
     free_details(types->meta, details);
+}
+
+static bool may_get_destructor(const type_table *types, rgc_type type) {
+    const type_entry *entry = types_find(types, type);
+    if (!entry) return fail("%u is not a type of this heap", type);
+    if (type < FIRST_USER_TYPE)
+        return fail("type '%s' is the library's own, and takes no destructor", entry->details->name);
+    return !entry->has_destructor || fail("type '%s' has a destructor already", entry->details->name);
+}
+
+bool types_set_destructor(type_table *types, rgc_type type, rgc_destructor *destructor, void *context) {
+    pthread_mutex_lock(&types->lock);
+    bool is_allowed = may_get_destructor(types, type);
+    if (is_allowed) {
+        type_entry *entry = &types->entries[type];
+        entry->details->destructor = destructor, entry->details->destructor_context = context;
+        entry->has_destructor = true;
+        types->inverted_sizes[type] = 0;
+        STORE_RELAXED(&types->has_destructors, true);
+    }
+    pthread_mutex_unlock(&types->lock);
+    return is_allowed;
 }
 
 static bool define_builtin_types(type_table *types) {

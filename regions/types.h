@@ -50,21 +50,24 @@ typedef struct type_details {
     const char *name;
     size_t bytes; /* of this block */
     uint32_t ref_count, value_count;
-    const reference *object; /* where the reference to the rgc_type_object is kept; NULL if none */
+    const reference *object;      /* where the reference to the rgc_type_object is kept; NULL if none */
     struct type_details *element; /* the fields of one struct of the tail; NULL without RGC_TAIL_STRUCTS */
-    uint32_t offsets[];      /* those of the references, then those of the values; each part ascending */
+    rgc_destructor *destructor;   /* or NULL */
+    void *destructor_context;
+    uint32_t offsets[]; /* those of the references, then those of the values; each part ascending */
 } type_details;
 
 typedef struct {
     uint64_t ref_mask; /* bit n: a reference at offset 4n; complete only if `plain` */
     uint32_t fixed_bytes;
     uint16_t element_bytes; /* 0 without a tail */
-    bool plain;            /* ref_mask is all that tracing needs to know */
-    uint8_t short_bytes;   /* an instance's size if plain, tailless and under 256 bytes; else 0 */
-    type_details *details; /* NULL for a free number */
+    bool plain;             /* ref_mask is all that tracing needs to know */
+    uint8_t short_bytes;    /* an instance's size if plain, tailless and under 256 bytes; else 0 */
+    type_details *details;  /* NULL for a free number */
     uint32_t next_free;
     uint16_t element_fields; /* how many fields of one element may hold references */
-    uint8_t tail;          /* an rgc_tail; structs without such fields count as RGC_TAIL_BYTES */
+    uint8_t tail;            /* an rgc_tail; structs without such fields count as RGC_TAIL_BYTES */
+    bool has_destructor;
 } type_entry;
 
 typedef struct {
@@ -74,6 +77,7 @@ typedef struct {
     size_t count; /* atomic: every number in use is lower */
     size_t first_free;
     size_t bytes, limit_bytes; /* the metaspace; `bytes` is atomic */
+    bool has_destructors;      /* atomic: some type has had one */
     metadata *meta;
 } type_table;
 
@@ -85,6 +89,9 @@ void types_destroy(type_table *types);
  * alive. */
 rgc_type types_define(type_table *types, const rgc_shape *shape, const reference *target, bool *out_of_room);
 void types_unload(type_table *types, rgc_type type);
+
+/* False with an error. From here on, the type's instances take the slow path of allocation. */
+bool types_set_destructor(type_table *types, rgc_type type, rgc_destructor *destructor, void *context);
 
 /* NULL unless the number names a type. */
 static inline const type_entry *types_find(const type_table *types, rgc_type type) {

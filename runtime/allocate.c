@@ -15,6 +15,7 @@
 #include "runtime/prefault.h"
 #include "runtime/profiler.h"
 #include "runtime/stress.h"
+#include "tracing/destructors.h"
 #include "tracing/verify.h"
 
 /* Memory is zeroed this far ahead. A long memset need not read the lines that it clears; a longer one than
@@ -154,6 +155,19 @@ ALWAYS_INLINE void *try_allocate(rgc_thread *t, const allocation *wanted) {
                               : allocate_movable(t, wanted);
 }
 
+/* A young object's destructor is work for the next pause, and is taken to cost as much as two remembered
+ * fields. A thread adds this many at a time to the backlog, to spare the shared counter. */
+enum { WORK_PER_DESTRUCTOR = 2 * WORK_PER_EDGE, DESTRUCTORS_PER_CHARGE = 64 };
+
+static void note_destructible(rgc_thread *t, const char *object) {
+    heap_parts *parts = parts_of(t);
+    destructor_is_owed(&parts->space, object);
+    if (flags_of(&parts->space, object) & REGION_YOUNG &&
+        ++runtime_part(t)->uncharged_destructors % DESTRUCTORS_PER_CHARGE == 0 &&
+        !backlog_add(&parts->backlog, (size_t)DESTRUCTORS_PER_CHARGE * WORK_PER_DESTRUCTOR))
+        thread_arm_poll(t);
+}
+
 /* Returns the object's size, or 0 with an error if no collection could ever make room for it. */
 static size_t checked_size(const heap_parts *parts, const type_entry *entry, size_t length) {
     const char *name = entry->details->name;
@@ -189,6 +203,7 @@ ALWAYS_INLINE void *allocate(rgc_thread *t, rgc_type type, size_t length, bool i
             return collector_refuse(gc, bytes), NULL;
         void *object = try_allocate(t, &(allocation){type, entry, length, bytes, is_fixed});
         if (UNLIKELY(is_profiled) && object) profiler_count(t, object, bytes);
+        if (UNLIKELY(entry->has_destructor) && object) note_destructible(t, object);
         if (LIKELY(object)) return object;
         was_refused =
             !collector_make_room(gc, t, (room_request){bytes, is_fixed || is_born_old(gc, bytes), is_fixed});
@@ -207,6 +222,6 @@ void *rgc_new_fixed(rgc_thread *t, rgc_type type, size_t length) {
 
 void *rgc_new_tailed(rgc_thread *t, rgc_type type, size_t length) {
     const type_entry *entry = types_find(&parts_of(t)->space.types, type);
-    if (UNLIKELY(!entry || !entry->tail)) return rgc_slow_new(t, type, length);
+    if (UNLIKELY(!entry || !entry->tail || entry->has_destructor)) return rgc_slow_new(t, type, length);
     return rgc_fast_new(t, type, size_with_length(entry, length), length, true);
 }

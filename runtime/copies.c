@@ -116,8 +116,8 @@ static void remember_if_needed(void *context, edge field) {
         rgc_slow_remember(t, edge_as_entry(field));
 }
 
-/* Copies the bytes from the offset `start`, which is aligned, to `end`. The copy is still zero there, so SATB has
- * nothing to record. No other thread stores into it, so it holds what was written. */
+/* Copies the bytes from the offset `start`, which is aligned, to `end`. The copy is still zero there, so SATB
+ * has nothing to record. No other thread stores into it, so it holds what was written. */
 static void fill_part(rgc_thread *t, const type_entry *type, char *resized, const char *object, size_t start,
                       size_t end) {
     size_t whole = align_down(end, WORD_BYTES);
@@ -128,13 +128,15 @@ static void fill_part(rgc_thread *t, const type_entry *type, char *resized, cons
                           bit_span(0, (end - whole) * CHAR_BIT));
     fence(memory_order_acquire);
     if (!(flags_of(&parts_of(t)->space, resized) & REGION_YOUNG))
-        visit_fields_between(type, resized, resized + start, resized + align_up(end, WORD_BYTES), remember_if_needed, t);
+        visit_fields_between(type, resized, resized + start, resized + align_up(end, WORD_BYTES),
+                             remember_if_needed, t);
 }
 
 static bool is_resizable(const type_entry *type, const void *object) {
     const char *obstacle = !type->tail                                   ? "has no tail"
                            : rgc_type_of(object) == RGC_TYPE_TYPE_OBJECT ? "stands for one loaded type"
-                                                                         : NULL;
+                           : type->has_destructor ? "has a destructor, which would run for both copies"
+                                                  : NULL;
     return !obstacle || fail("rgc_new_resized: an object of type '%s' %s", type->details->name, obstacle);
 }
 

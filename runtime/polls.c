@@ -45,11 +45,6 @@ void rgc_collect(rgc_thread *t, rgc_collection kind) {
 
 void rgc_external_adjust(rgc_thread *t, ptrdiff_t bytes) {
     collector *gc = collector_of(t);
-    size_t before = LOAD_RELAXED(&gc->external_bytes), after;
-    do {
-        after = bytes < 0 ? minus_or_zero(before, -(size_t)bytes)
-                          : before + MIN((size_t)bytes, SIZE_MAX - before);
-    } while (!__atomic_compare_exchange_n(&gc->external_bytes, &before, after, true, __ATOMIC_RELAXED,
-                                          __ATOMIC_RELAXED));
+    parts_adjust_external(&gc->parts, bytes > 0 ? (size_t)bytes : 0, bytes < 0 ? -(size_t)bytes : 0);
     outside_note_growth(gc, t);
 }

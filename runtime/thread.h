@@ -16,11 +16,12 @@ typedef struct {
     uint64_t calls_since_stress; /* see stress.h */
     unsigned *outer_safe_depths; /* one for each nested attach */
     size_t nesting, nesting_capacity;
-    bool is_ending;               /* see attach.c */
-    rgc_thread *next_suspended;   /* see fork.c */
-    int uncharged_anchors;        /* see anchored.c */
-    record_cache records;         /* see anchored.c */
-    _Atomic uint32_t table_reads; /* odd while it reads an RCU table; see rcu_table.c */
+    bool is_ending;                 /* see attach.c */
+    rgc_thread *next_suspended;     /* see fork.c */
+    int uncharged_anchors;          /* see anchored.c */
+    unsigned uncharged_destructors; /* see allocate.c */
+    record_cache records;           /* see anchored.c */
+    _Atomic uint32_t table_reads;   /* odd while it reads an RCU table; see rcu_table.c */
     struct {
         list_node held;             /* zeroed until it has held one */
         struct monitor *wanted;     /* the monitor that it waits for, whose lock guards the rest */

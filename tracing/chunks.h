@@ -42,6 +42,5 @@ ALWAYS_INLINE void run_chunk_task(uintptr_t task, const type_entry *type, const 
         size_t half = first + ((size_t)1 << level);
         if (half * step < length) push(context, chunk_task(task_array(task), half, level));
     }
-    visit_elements(type, object, first * step, MIN(length, (first + 1) * step), visit,
-                   context);
+    visit_elements(type, object, first * step, MIN(length, (first + 1) * step), visit, context);
 }

@@ -9,6 +9,7 @@
 #include "regions/marks.h"
 #include "tracing/ambiguous.h"
 #include "tracing/compact_roots.h"
+#include "tracing/destructors.h"
 #include "tracing/mark.h"
 #include "tracing/promote.h"
 #include "tracing/references.h"
@@ -33,6 +34,16 @@ static void move_anchors(compaction *compacting) {
             anchor_move(&compacting->parts->anchors, anchor_of(link),
                         moved_to(&planned, anchor_of(link)->object));
     }
+}
+
+static reference planned_place(const void *planned, reference from) {
+    return moved_to(planned, from);
+}
+
+/* The dead ones have been destroyed after marking. */
+static void move_destructibles(compaction *compacting) {
+    moves planned = planned_moves(compacting);
+    destructors_settle_all(compacting->parts, REGION_SNAPSHOT, planned_place, &planned);
 }
 
 /* A run is a series of adjacent objects that stay adjacent, so that one memmove moves them all. */
@@ -174,6 +185,7 @@ static void mark_everything(heap_parts *parts, rgc_thread *t, unsigned workers, 
     marking_process_references(parts, &whole, &(size_t){0}, BEFORE_FINALIZERS);
     marking_resume_from_finalizable(parts);
     marking_finish(parts, &whole, parts->anchors.in_use ? workers : 1);
+    destructors_step(parts, &whole, &(size_t){0});
     marking_process_references(parts, &whole, &(size_t){0}, AFTER_FINALIZERS);
     parts_take_buffers(parts, t); /* enqueuing references has run the write barrier */
     phase_ends(clock, RGC_PHASE_WEAK);
@@ -207,6 +219,7 @@ size_t compact_heap(heap_parts *parts, rgc_thread *t, unsigned workers, uint64_t
 
     compact_roots(&compacting);
     if (parts->anchors.in_use) move_anchors(&compacting);
+    move_destructibles(&compacting);
     phase_ends(clock, RGC_PHASE_ROOTS);
 
     parts_run_workers(parts, workers, RGC_PHASE_COMPACT, slide_regions, &compacting);

@@ -2,6 +2,7 @@
  * that were copied and to the anchors in the collection set. Where those are many, the workers share each
  * step, by packets and by regions. Only the leader waits for the keys of ephemerons, and clears. */
 #include "base/inject.h"
+#include "tracing/destructors.h"
 #include "tracing/evacuator.h"
 #include "tracing/references.h"
 
@@ -168,10 +169,25 @@ static void update_and_settle(void *context, unsigned worker_index) {
     }
 }
 
+static reference place_after_pause(const void *space, reference from) {
+    return reached_at(space, from);
+}
+
+static void settle_destructibles(void *context, unsigned worker_index) {
+    (void)worker_index;
+    evacuation *job = context;
+    job_tickets tickets = {&job->tickets, 0, 0};
+    EACH_IN_COLLECTION_SET(from, job) {
+        if (next_job_is_mine(&tickets))
+            destructors_settle(job->parts, from, place_after_pause, &job->parts->space);
+    }
+}
+
 void update_weakly_held(evacuation *job) {
     ASSERT_ALONE_IN_PAUSE();
     heap_parts *parts = job->parts;
     packets_return(&parts->packets, chain_take(&parts->weak.old_weak_refs));
+    if (destructors_are_in_use(&parts->space)) run_step(job, settle_destructibles);
     run_step(job, update_and_settle);
     for (unsigned i = 0; i < job->workers; i++)
         chain_merge(&parts->weak.old_weak_refs, parts->evacuators[i].old_weak_refs, &parts->packets);

@@ -98,6 +98,14 @@ size_t parts_take_from_thread(heap_parts *parts, rgc_thread *t) {
     return tlab_retire(&t->tlab, &t->fast);
 }
 
+void parts_adjust_external(heap_parts *parts, size_t added_bytes, size_t released_bytes) {
+    size_t before = LOAD_RELAXED(&parts->external_bytes), after;
+    do {
+        after = minus_or_zero(before + MIN(added_bytes, SIZE_MAX - before), released_bytes);
+    } while (after != before && !__atomic_compare_exchange_n(&parts->external_bytes, &before, after, true,
+                                                             __ATOMIC_RELAXED, __ATOMIC_RELAXED));
+}
+
 static void raise_to(size_t *peak, size_t bytes) {
     if (bytes > *peak) STORE_RELAXED(peak, bytes);
 }

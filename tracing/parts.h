@@ -77,6 +77,7 @@ typedef struct {
     weak_state weak;
     marking_state marking;
     struct evacuator *evacuators; /* one for each worker */
+    size_t external_bytes;        /* atomic; see rgc_external_adjust */
     packet_store packets;
     metadata meta;
     telemetry *telemetry;
@@ -114,6 +115,9 @@ size_t parts_hole_bytes(const heap_parts *parts, bool only_roomy);
 
 /* Takes the barriers' records and the thread's TLAB, and returns the TLAB's unused bytes. */
 size_t parts_take_from_thread(heap_parts *parts, rgc_thread *t);
+
+/* From any thread. The count stops at 0 and at SIZE_MAX. */
+void parts_adjust_external(heap_parts *parts, size_t added_bytes, size_t released_bytes);
 
 /* Raises the peaks of what remembering takes to its present size. Only one thread at a time writes `peaks`.
  */

@@ -9,6 +9,7 @@
 #include "regions/marks.h"
 #include "regions/starts.h"
 #include "tracing/ambiguous.h"
+#include "tracing/destructors.h"
 #include "tracing/promote.h"
 #include "tracing/sweep.h"
 #include "tracing/verify.h"
@@ -64,6 +65,13 @@ static bool try_to_move(const relocation *relocating, char *object) {
 static reference present_place(const object_space *space, reference former) {
     const half_word *header = header_of(object_at(&space->view, former));
     return *header & HEADER_FORWARDED ? forwarding_reference(header) : former;
+}
+
+static reference place_if_reached(const void *context, reference former) {
+    const object_space *space = context;
+    const char *object = object_at(&space->view, former);
+    return *header_of(object) & HEADER_FORWARDED || is_marked(space, object) ? present_place(space, former)
+                                                                             : NULL_REFERENCE;
 }
 
 static reference reach(relocation *relocating, reference target, bool may_move) {
@@ -195,6 +203,7 @@ void relocate_old_objects(heap_parts *parts, rgc_thread *t) {
     trace(&relocating);
     old_allocator_finish(&parts->holes, &parts->promoters[0]);
     parts_take_buffers(parts, t);
+    destructors_settle_all(parts, REGION_SNAPSHOT, place_if_reached, space);
     release_former_places(&relocating, t);
     memory_unmap_table(relocating.reached, table_bytes);
 }

@@ -108,7 +108,8 @@ static void poison_around_fields(const type_details *details, char *base, size_t
 }
 
 void poison_data(const type_entry *type, char *object, size_t length, size_t spared_bytes) {
-    poison_around_fields(type->details, object, MAX(spared_bytes, type->tail ? sizeof(rgc_bytes) : sizeof(rgc_header)),
+    poison_around_fields(type->details, object,
+                         MAX(spared_bytes, type->tail ? sizeof(rgc_bytes) : sizeof(rgc_header)),
                          type->element_fields ? type->fixed_bytes : size_with_length(type, length));
     for (size_t i = 0; type->tail == RGC_TAIL_STRUCTS && i < length; i++) {
         size_t offset = type->fixed_bytes + i * type->element_bytes;

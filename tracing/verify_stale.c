@@ -8,6 +8,7 @@
 
 #include "base/bits.h"
 #include "base/memory.h"
+#include "tracing/destructors.h"
 #include "tracing/verify.h"
 
 /* Under `stress`, a pause compares what went stale in the last RECENT_PAUSES, and about COMPARED_BYTES of the
@@ -240,13 +241,14 @@ static void make_stale(const heap_parts *parts, const place *left) {
     }
 }
 
-/* Until its region is free, an unreachable reference may yet join its queue. And an object that a partial
- * trace has passed over may still be handed out. Sweeping could reuse such a place before the next pause, so
- * it is forgotten. */
-static bool may_be_revived(const object_space *space, const place *left, bool is_partial) {
+/* Until its region is free, an unreachable reference may yet join its queue, and a destructor may yet
+ * read its object. An object that a partial trace has passed over may still be handed out. Sweeping could
+ * reuse such a place before the next pause, so it is forgotten. */
+static bool may_be_read(const object_space *space, const place *left, bool is_partial) {
     rgc_type type = left->header & RGC_FAST_TYPE_MASK;
     return flags_at(&space->view, left->object) &&
-           (is_partial || type == RGC_TYPE_REFERENCE || type == RGC_TYPE_EPHEMERON || type == RGC_TYPE_QUEUE);
+           (is_partial || type == RGC_TYPE_REFERENCE || type == RGC_TYPE_EPHEMERON ||
+            type == RGC_TYPE_QUEUE || awaits_destructor(space, object_at(&space->view, left->object)));
 }
 
 void stale_watch_vacate(const heap_parts *parts, const uint64_t *reached, bool is_partial) {
@@ -260,7 +262,7 @@ void stale_watch_vacate(const heap_parts *parts, const uint64_t *reached, bool i
             place left = places[next];
             if (reached && bit_is_set(reached, 2 * word_of(space, object_at(&space->view, left.object)))) {
                 next++;
-            } else if (!reached || may_be_revived(space, &left, is_partial)) {
+            } else if (!reached || may_be_read(space, &left, is_partial)) {
                 forget_place(parts, i, next);
             } else {
                 make_stale(parts, &left);

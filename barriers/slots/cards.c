@@ -4,10 +4,12 @@
 void cards_clean(object_space *space, const packet *chain) {
     ASSERT_IN_PAUSE();
     for (; chain; chain = chain->next)
-        for (size_t i = 0; i < chain->count; i++) if (!is_run_entry(chain->at[i])) *card_of(space, edge_from_entry(chain->at[i])) = 0;
+        for (size_t i = 0; i < chain->count; i++)
+            if (!is_run_entry(chain->at[i])) *card_of(space, edge_from_entry(chain->at[i])) = 0;
 }
 
-static bool enqueue(remembering_state *remembering, remembering_buffer *own_buffer, uintptr_t entry, size_t work) {
+static bool enqueue(remembering_state *remembering, remembering_buffer *own_buffer, uintptr_t entry,
+                    size_t work) {
     return append_entry(remembering, &own_buffer->cards, &remembering->pending.cards, entry, 0) &&
            backlog_add(remembering->backlog, work);
 }
@@ -22,23 +24,27 @@ bool card_make_dirty(remembering_state *remembering, remembering_buffer *own_buf
     return in_time;
 }
 
-/* The entry of a run holds, from the low bits up, the offset of its first struct in the space, the object's type
- * and the number of structs. So it is read without the object's header, which a pause may be overwriting. */
+/* The entry of a run holds, from the low bits up, the offset of its first struct in the space, the object's
+ * type and the number of structs. So it is read without the object's header, which a pause may be
+ * overwriting. */
 enum { RUN_TYPE_SHIFT = 35, RUN_LENGTH_SHIFT = 55 };
 
-_Static_assert(WINDOW_BYTES == (size_t)1 << RUN_TYPE_SHIFT && MAX_TYPES == 1 << (RUN_LENGTH_SHIFT - RUN_TYPE_SHIFT) &&
-               RUN_FIELDS < 1 << (64 - RUN_LENGTH_SHIFT), "a run must fit in an entry");
+_Static_assert(WINDOW_BYTES == (size_t)1 << RUN_TYPE_SHIFT &&
+                   MAX_TYPES == 1 << (RUN_LENGTH_SHIFT - RUN_TYPE_SHIFT) &&
+                   RUN_FIELDS < 1 << (64 - RUN_LENGTH_SHIFT),
+               "a run must fit in an entry");
 
-static bool remember_structs(remembering_state *remembering, remembering_buffer *own_buffer, const type_entry *type,
-                             const char *object) {
-    size_t tail = (size_t)(object - remembering->space->start) + type->fixed_bytes, length = length_of(object),
-           step = MAX(RUN_FIELDS / type->element_fields, 1);
+static bool remember_structs(remembering_state *remembering, remembering_buffer *own_buffer,
+                             const type_entry *type, const char *object) {
+    size_t tail = (size_t)(object - remembering->space->start) + type->fixed_bytes,
+           length = length_of(object), step = MAX(RUN_FIELDS / type->element_fields, 1);
     bool in_time = true;
     for (size_t first = 0; first < length; first += step) {
         size_t count = MIN(step, length - first);
-        uintptr_t entry = (tail + first * type->element_bytes) | (uintptr_t)rgc_type_of(object) << RUN_TYPE_SHIFT |
-                          count << RUN_LENGTH_SHIFT;
-        in_time &= enqueue(remembering, own_buffer, entry, MIN(count * type->element_fields * WORK_PER_EDGE, WORK_PER_CARD));
+        uintptr_t entry = (tail + first * type->element_bytes) |
+                          (uintptr_t)rgc_type_of(object) << RUN_TYPE_SHIFT | count << RUN_LENGTH_SHIFT;
+        in_time &= enqueue(remembering, own_buffer, entry,
+                           MIN(count * type->element_fields * WORK_PER_EDGE, WORK_PER_CARD));
     }
     return in_time;
 }
@@ -82,7 +88,8 @@ static bool remember_all_fields(remembering_state *remembering, remembering_buff
     const type_entry *type = type_of(&remembering->space->types, object);
     pretenured_object born = {remembering, own_buffer, true};
     visit_fixed_fields(type, object, remember_fixed_field, &born);
-    if (type->tail == RGC_TAIL_STRUCTS) return remember_structs(remembering, own_buffer, type, object) && born.in_time;
+    if (type->tail == RGC_TAIL_STRUCTS)
+        return remember_structs(remembering, own_buffer, type, object) && born.in_time;
     const char *at = object + type->fixed_bytes,
                *end = at + traced_length(type, object) * type->element_bytes;
     edge_kind kind = type->tail == RGC_TAIL_REFS ? EDGE_REF : EDGE_VALUE;

@@ -26,7 +26,8 @@ static inline bool is_run_entry(uintptr_t entry) {
     return (entry & ENTRY_TAG_MASK) == 0;
 }
 
-/* Visits those fields of a run that refer to a young object or a candidate. False if the visitor ends the visit. */
+/* Visits those fields of a run that refer to a young object or a candidate. False if the visitor ends the
+ * visit. */
 bool run_visit(const object_space *space, uintptr_t entry, const remembered_visitor *visitor);
 
 /* In a pause: cleans the cards of a chain of entries that have left the queue. */

@@ -1,5 +1,5 @@
-/* References, ephemerons, finalisers and the string pool. Making one includes the collector's later work on
- * it. */
+/* References, ephemerons, finalisers, destructors and the string pool. Making one includes the collector's
+ * later work on it. */
 #include "bench/micro/fixtures.h"
 
 struct Holders : OneNode {
@@ -29,6 +29,18 @@ TIME_CALLS(finalizer_add_and_run, Mutator, {
     must(rgc_finalizer_add(f.t, f.new_node(), do_nothing, nullptr));
     rgc_finalizers_run(f.t, 0);
 });
+
+static size_t release_nothing(void *, void *) {
+    return 0;
+}
+
+struct Destructible : Mutator {
+    Destructible() {
+        must(rgc_type_set_destructor(heap, node_type, release_nothing, nullptr));
+    }
+};
+
+TIME_CALLS(destructor_new_and_run, Destructible, f.new_node());
 
 TIME_CALLS(intern_known, Holders, must(rgc_intern(f.t, "interned", 8)));
 TIME_CALLS(intern_new, Holders, must(rgc_intern(f.t, &++f.serial, sizeof f.serial)));

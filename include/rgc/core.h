@@ -48,7 +48,7 @@ RGC_API rgc_heap *rgc_heap_create_with(const char *options, const rgc_allocator 
                                        const char *header_version);
 #define rgc_heap_create(options) rgc_heap_create_with((options), NULL, RGC_VERSION)
 
-/* No other thread may use the heap from here on. Finalisers that have not run never will. */
+/* No other thread may use the heap from here on. Finalisers that have not run never will; destructors do. */
 RGC_API void rgc_heap_destroy(rgc_heap *heap);
 
 /* Attaches nest, for callbacks from foreign code: an inner one leaves the thread's safe region until its

@@ -18,8 +18,8 @@ typedef struct rgc_shape {
     const size_t *value_offsets; /* of rgc_tagged fields */
     size_t value_count;
     rgc_tail tail;
-    /* Only for RGC_TAIL_STRUCTS: one struct, of 1 to 1024 bytes, without a header or a tail. Its offsets count
-     * from its own start. */
+    /* Only for RGC_TAIL_STRUCTS: one struct, of 1 to 1024 bytes, without a header or a tail. Its offsets
+     * count from its own start. */
     const struct rgc_shape *element;
 } rgc_shape;
 
@@ -29,9 +29,21 @@ RGC_API rgc_type rgc_type_define_shape(rgc_heap *heap, const rgc_shape *shape);
 /* As rgc_new, for a type with a tail. */
 RGC_API void *rgc_new_tailed(rgc_thread *t, rgc_type type, size_t length);
 
-/* A new object of the same type with a tail of `length` elements. It has the fixed fields and as many elements
- * of `object` as fit, and is zero after them. `object` is unchanged. Pauses may run during a long copy. */
+/* A new object of the same type with a tail of `length` elements. It has the fixed fields and as many
+ * elements of `object` as fit, and is zero after them. `object` is unchanged. Pauses may run during a long
+ * copy. */
 RGC_API void *rgc_new_resized(rgc_thread *t, const void *object, size_t length);
+
+/* The collector calls this once for each dead instance, after its finalisers, and rgc_heap_destroy calls it
+ * for the rest. It runs on any thread, several at once, often in a pause. So it must be brief, may read only
+ * the object's plain fields, must not call the library, and must not wait for a lock that an attached thread
+ * holds across a call that may move objects. It returns the bytes that it has released of those that
+ * rgc_external_adjust declared. */
+typedef size_t rgc_destructor(void *object, void *context);
+
+/* Call it once, before the type's first instance is made; an earlier one is not destroyed. */
+RGC_API bool rgc_type_set_destructor(rgc_heap *heap, rgc_type type, rgc_destructor *destructor,
+                                     void *context);
 
 /* The name is valid while the type lives. It is NULL for a number that names no type, as after unloading. */
 RGC_API const char *rgc_type_name(rgc_heap *heap, rgc_type type);

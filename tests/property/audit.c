@@ -97,6 +97,7 @@ void audit_reachable(actor *a) {
 static void check_the_dead_were_found(const audit *walk, const shadow *of) {
     bool reached = is_reached(walk, of);
     REQUIRE(reached || !of->has_finalizer || of->finalized, "object %u was never finalised", of->id);
+    if (!reached) check_destroyed(of);
     if (!reached || !of->referent) return;
     bool is_gone = of->cleared || !is_reached(walk, of->referent);
     REQUIRE(!is_gone || of->cleared || of->strength == RGC_PHANTOM, "holder %u keeps a dead referent",

@@ -260,6 +260,7 @@ static void load_type(actor *a) {
     if (made.object) {
         made.shadow->keeper = loader->shadow, made.shadow->defined_shape = form;
         made.shadow->defined_type = ((rgc_type_object *)made.object)->type;
+        set_destructor(a->model, form, made.shadow->defined_type);
         spin_acquire(&loader->shadow->lock);
         made.shadow->sibling = loader->shadow->types;
         loader->shadow->types = made.shadow;

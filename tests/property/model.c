@@ -27,7 +27,8 @@ rgc_shape describe_shape(const shape *form) {
     return (rgc_shape){{"random", form->fixed_bytes, form->refs, form->ref_count},
                        form->values,
                        form->value_count,
-                       form->tail, form->element ? &form->element->described : NULL};
+                       form->tail,
+                       form->element ? &form->element->described : NULL};
 }
 
 size_t element_bytes(const shape *form) {
@@ -67,7 +68,8 @@ ALWAYS_INLINE void each_raw_word(pair of, void (*each)(pair, size_t offset, uint
     for (size_t i = 0; i < form->raw_count; i++) each(of, form->raws[i], raw_word(of.shadow, i), 4);
     for (size_t i = 0; form->element && i < of.shadow->length; i++)
         for (size_t j = 0; j < form->element->raw_count; j++)
-            each(of, form->fixed_bytes + i * element_bytes(form) + form->element->raws[j], raw_word(of.shadow, i + j), 4);
+            each(of, form->fixed_bytes + i * element_bytes(form) + form->element->raws[j],
+                 raw_word(of.shadow, i + j), 4);
     size_t bytes = form->tail == RGC_TAIL_BYTES ? of.shadow->length : 0;
     for (size_t i = 0; i < bytes / 4; i++) each(of, form->fixed_bytes + 4 * i, raw_word(of.shadow, i), 4);
     if (bytes % 4) each(of, form->fixed_bytes + bytes - bytes % 4, of.shadow->id, bytes % 4);
@@ -107,6 +109,8 @@ pair recognize(void *object, shadow *expected) {
     REQUIRE(!object == !expected, "found %p in place of object %d", object,
             expected ? (int)expected->id : -1);
     if (!object) return found;
+    REQUIRE(!LOAD_RELAXED(&expected->destroyed), "object %u has been destroyed, but is reachable",
+            expected->id);
     REQUIRE(rgc_type_of(object) == expected->type, "object %u at %p has the type %u, not %u", expected->id,
             object, rgc_type_of(object), expected->type);
     REQUIRE(!expected->shape->tail || ((rgc_refs *)object)->length == expected->length,

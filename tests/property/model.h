@@ -18,6 +18,7 @@ typedef struct shape {
     size_t refs[MAX_FIXED_WORDS], values[MAX_FIXED_WORDS], raws[MAX_FIXED_WORDS];
     const struct shape *element; /* of a tail of structs */
     rgc_shape described;         /* of such an element */
+    bool has_destructor;
 } shape;
 
 typedef struct shadow {
@@ -41,6 +42,8 @@ typedef struct shadow {
     const shape *defined_shape;      /* of a type object */
     rgc_type defined_type;
     struct shadow *next_queued; /* among the references that have the queue, by their hash */
+
+    bool destroyed; /* atomic */
 
     unsigned audit; /* the last that reached it */
     void *audited_at;
@@ -88,10 +91,17 @@ enum {
     QUEUED_BUCKETS = 1024
 };
 
+/* A destructor needs the shape, to find its object's id. */
 typedef struct {
+    const struct model *model;
+    const shape *form;
+} destructor_context;
+
+typedef struct model {
     scenario plan;
     rgc_heap *heap;
     shape shapes[SHAPE_COUNT], elements[SHAPE_COUNT];
+    destructor_context destructors[SHAPE_COUNT];
     shadow **shadows; /* by id */
     _Atomic uint32_t shadow_count;
     _Atomic size_t refusals;

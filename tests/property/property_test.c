@@ -69,6 +69,7 @@ static const char *first_gap(const coverage *seen, bool prints) {
                 {"bytes put in extents", seen->extent_bytes},
                 {"cleared references", seen->references_cleared},
                 {"unloaded types", seen->types_unloaded},
+                {"destroyed objects", seen->destroyed},
                 {"runs without generations", seen->runs_without_young},
                 {"counted stores", seen->counted_stores},
                 {"refused allocations", seen->refusals},

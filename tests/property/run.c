@@ -74,12 +74,15 @@ static shape any_fields(dice *d, rgc_tail tail, size_t offset, size_t words, siz
         else
             form.raws[form.raw_count++] = offset;
     }
-    form.fixed_bytes = tail >= RGC_TAIL_VALUES || (is_element && form.value_count) ? align_up(offset, 8) : offset;
+    form.fixed_bytes =
+        tail >= RGC_TAIL_VALUES || (is_element && form.value_count) ? align_up(offset, 8) : offset;
     return form;
 }
 
 static shape any_shape(dice *d, shape *element, size_t words, size_t gap_bytes) {
-    rgc_tail tail = one_in(d, 2) ? PICK(d, RGC_TAIL_BYTES, RGC_TAIL_REFS, RGC_TAIL_VALUES, RGC_TAIL_STRUCTS, RGC_TAIL_STRUCTS) : 0;
+    rgc_tail tail = one_in(d, 2) ? PICK(d, RGC_TAIL_BYTES, RGC_TAIL_REFS, RGC_TAIL_VALUES, RGC_TAIL_STRUCTS,
+                                        RGC_TAIL_STRUCTS)
+                                 : 0;
     shape form = any_fields(d, tail, tail ? sizeof(rgc_refs) : sizeof(rgc_header), words, gap_bytes);
     if (tail != RGC_TAIL_STRUCTS) return form;
     *element = any_fields(d, RGC_TAIL_NONE, 0, PICK(d, 1, 2, 3, 3, 5, 11, MAX_FIXED_WORDS), 0);
@@ -93,7 +96,7 @@ static void define_shapes(model *m, dice *d) {
     *form++ = (shape){RGC_TYPE_REFS, sizeof(rgc_refs), .tail = RGC_TAIL_REFS};
     *form++ = (shape){RGC_TYPE_BYTES, sizeof(rgc_bytes), .tail = RGC_TAIL_BYTES};
     *form++ = (shape){RGC_TYPE_VALUES, sizeof(rgc_values), .tail = RGC_TAIL_VALUES};
-    for (; form < m->shapes + SHAPE_COUNT; form++) {
+    for (bool has_destructors = one_in(d, 2); form < m->shapes + SHAPE_COUNT; form++) {
         shape *element = &m->elements[form - m->shapes];
         bool is_huge = form == &m->shapes[SHAPE_COUNT - 1];
         *form = is_huge ? any_shape(d, element, 40, PICK(d, 64, 512, 2048))
@@ -103,6 +106,9 @@ static void define_shapes(model *m, dice *d) {
         rgc_shape described = describe_shape(form);
         form->type = rgc_type_define_shape(m->heap, &described);
         REQUIRE(form->type, "%s", rgc_last_error());
+        form->has_destructor = has_destructors && form->raw_count && one_in(d, 3);
+        m->destructors[form - m->shapes] = (destructor_context){m, form};
+        set_destructor(m, form, form->type);
     }
 }
 
@@ -159,6 +165,7 @@ static model *model_new(const scenario *plan, coverage *seen) {
 
 static void model_free(model *m) {
     rgc_heap_destroy(m->heap);
+    for (size_t id = 0; id < m->shadow_count; id++) check_destroyed(m->shadows[id]);
     for (size_t id = 0; id < m->shadow_count; id++) free(m->shadows[id]);
     for (size_t i = 0; i < FIBER_COUNT; i++) free(m->fibers[i].stack);
     free(m->shadows);
@@ -197,6 +204,8 @@ void run_scenario(const scenario *plan, coverage *seen) {
     seen->runs_without_young += plan->has_no_young;
     seen->counted_stores += rgc_heap_stats(leader.model->heap).counts.satb_runs;
     seen->refusals += leader.model->refusals;
+    for (size_t id = 0; id < leader.model->shadow_count; id++)
+        seen->destroyed += LOAD_RELAXED(&leader.model->shadows[id]->destroyed);
     seen->objects += leader.model->shadow_count;
     model_free(leader.model);
     for (injection fault = 0; fault < INJECT_COUNT; fault++) seen->strikes[fault] += inject_strikes(fault);

@@ -8,7 +8,7 @@
 typedef struct {
     uint64_t pauses[RGC_PAUSE_OTHER + 1];
     uint64_t promoted_in_place, undone, failed_evacuations, shared_pauses;
-    uint64_t references_cleared, types_unloaded, refusals, objects, extent_bytes;
+    uint64_t references_cleared, types_unloaded, destroyed, refusals, objects, extent_bytes;
     uint64_t barrier_runs[BARRIER_COUNT], runs_without_young, counted_stores;
     uint64_t strikes[INJECT_COUNT];
 } coverage;

@@ -1,11 +1,37 @@
-/* The steps that resize objects. */
+/* Destructors, and the step that resizes objects. */
 #include <string.h>
 
 #include "tests/property/steps.h"
 
+static size_t destroy(void *object, void *context) {
+    const destructor_context *of = context;
+    uint32_t id;
+    memcpy(&id, (char *)object + of->form->raws[0], sizeof id);
+    REQUIRE(id < of->model->shadow_count && of->model->shadows[id]->shape == of->form,
+            "a destructor got %p, which is no instance of its type", object);
+    pair dead = recognize(object, of->model->shadows[id]);
+    check_raw(dead);
+    REQUIRE(!__atomic_exchange_n(&dead.shadow->destroyed, true, __ATOMIC_RELAXED),
+            "object %u was destroyed twice", id);
+    return id % 1000;
+}
+
+void set_destructor(model *m, const shape *form, rgc_type type) {
+    REQUIRE(!form->has_destructor ||
+                rgc_type_set_destructor(m->heap, type, destroy, &m->destructors[form - m->shapes]),
+            "%s", rgc_last_error());
+}
+
+void check_destroyed(const shadow *dead) {
+    REQUIRE(!dead->shape->has_destructor || LOAD_RELAXED(&dead->destroyed), "object %u was never destroyed",
+            dead->id);
+}
+
 /* Compares all but the fields, which may have changed, and checks that the rest of the copy is zero. */
 static void check_resized(pair resized, pair original) {
-    shadow seen = {.shape = original.shadow->shape, .id = original.shadow->id, .decoy = original.shadow->decoy,
+    shadow seen = {.shape = original.shadow->shape,
+                   .id = original.shadow->id,
+                   .decoy = original.shadow->decoy,
                    .length = MIN(resized.shadow->length, original.shadow->length)};
     /* The last word of a tail of bytes depends on the length. */
     size_t end = seen.shape->fixed_bytes + seen.length * element_bytes(seen.shape);
@@ -19,7 +45,7 @@ static void check_resized(pair resized, pair original) {
 static void resize(actor *a) {
     enum { MEAN_GAP = 10 };
     const shape *form = &a->model->shapes[below(&a->dice, SHAPE_COUNT)];
-    if (!form->tail) return;
+    if (!form->tail || form->has_destructor) return;
     pair original = make_object(a, form, form->type, NULL), resized = {0};
     rgc_frame frame = rgc_frame_enter(a->t);
     rgc_root(a->t, &original.object);
@@ -27,7 +53,8 @@ static void resize(actor *a) {
     if (original.object) {
         for (size_t i = 0; i < field_count(original.shadow); i += 1 + below(&a->dice, 2 * (size_t)MEAN_GAP))
             field_store(a, original, i, *any_local(a), BY_STORE);
-        if (one_in(&a->dice, 2)) length = original.shadow->length / 2 + below(&a->dice, original.shadow->length + 1);
+        if (one_in(&a->dice, 2))
+            length = original.shadow->length / 2 + below(&a->dice, original.shadow->length + 1);
         resized.object = rgc_new_resized(a->t, original.object, length);
     }
     rgc_frame_leave(a->t, frame);

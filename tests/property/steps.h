@@ -24,6 +24,14 @@ void keep(actor *a, pair fresh);
 size_t fiber_depth(const fiber *of);
 pair fiber_load(const model *m, const fiber *from, size_t index);
 
+/* shapes.c */
+
+/* Gives a new type of the shape its destructor, if the shape has one. */
+void set_destructor(model *m, const shape *form, rgc_type type);
+
+/* For an object that a collection, or the end of the heap, must have found dead. */
+void check_destroyed(const shadow *dead);
+
 /* features.c */
 
 void make_strings(model *m);

@@ -25,11 +25,14 @@ typedef struct {
 
 static rgc_type define_with(const program *p, size_t fixed_bytes, const rgc_shape *element) {
     return rgc_type_define_shape(p->heap, &(rgc_shape){{"table", fixed_bytes, AT(offsetof(table, owner)), 1},
-                                                       .tail = RGC_TAIL_STRUCTS, .element = element});
+                                                       .tail = RGC_TAIL_STRUCTS,
+                                                       .element = element});
 }
 
 static table *table_new(const program *p, size_t length) {
-    rgc_shape element = {{NULL, sizeof(entry), AT(offsetof(entry, key)), 1}, .value_offsets = AT(offsetof(entry, value)), .value_count = 1};
+    rgc_shape element = {{NULL, sizeof(entry), AT(offsetof(entry, key)), 1},
+                         .value_offsets = AT(offsetof(entry, value)),
+                         .value_count = 1};
     return rgc_new_tailed(p->t, define_with(p, offsetof(table, at), &element), length);
 }
 
@@ -67,7 +70,8 @@ static void structs_keep_exactly_their_fields_alive(void **state) {
         fill(&p, &held, 1);
         collect_every_way(&p);
         check(&p, held, length, 1);
-        assert_int_equal(rgc_heap_stats(p.heap).live_bytes, sizeof(table) + length * (sizeof(entry) + 2 * sizeof(item)));
+        assert_int_equal(rgc_heap_stats(p.heap).live_bytes,
+                         sizeof(table) + length * (sizeof(entry) + 2 * sizeof(item)));
     }
     rgc_heap_destroy(p.heap);
 }
@@ -129,8 +133,10 @@ static void bad_elements_are_refused(void **state) {
         {16, &(rgc_shape){.fixed = {.size = 1025}}, "from 1 to 1024"},
         {16, &(rgc_shape){.fixed = {.size = 8}, .tail = RGC_TAIL_REFS}, "a tail of its own"},
         {16, &(rgc_shape){.fixed = {NULL, 6, AT(0), 1}}, "the next one is misaligned"},
-        {12, &(rgc_shape){{.size = 8}, .value_offsets = AT(0), .value_count = 1}, "the tail at offset 12 is misaligned"},
-        {16, &(rgc_shape){.fixed = {NULL, 8, AT(2), 1}}, "'table[]': the reference field at offset 2 is misaligned"},
+        {12, &(rgc_shape){{.size = 8}, .value_offsets = AT(0), .value_count = 1},
+         "the tail at offset 12 is misaligned"},
+        {16, &(rgc_shape){.fixed = {NULL, 8, AT(2), 1}},
+         "'table[]': the reference field at offset 2 is misaligned"},
         {16, &(rgc_shape){.fixed = {NULL, 8, AT(8), 1}}, "past the end"},
         {16, &(rgc_shape){{NULL, 8, AT(4), 1}, .value_offsets = AT(0), .value_count = 1}, "overlaps"},
     };

@@ -45,7 +45,8 @@ static const rgc_shape closure_shape = {
     {"closure", offsetof(closure, rest), (const size_t[]){offsetof(closure, other)}, 1},
     (const size_t[]){offsetof(closure, first)},
     1,
-    RGC_TAIL_VALUES};
+    RGC_TAIL_VALUES,
+    NULL};
 
 static void references_in_values_move_and_immediates_stay(void **state) {
     for (const scheme *each = schemes; each < schemes + COUNT_OF(schemes); each++) {

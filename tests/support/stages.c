@@ -4,6 +4,7 @@
 
 #include "collectors/cycle.h"
 #include "collectors/g1/g1.h"
+#include "collectors/marking_stages.h"
 #include "collectors/requests.h"
 #include "runtime/heap.h"
 
@@ -30,6 +31,7 @@ void stages_begin(const program *p) {
 }
 
 void stages_run_to(const program *p, cycle_stage stage) {
+    if (stage == DESTROYING && !has_destructors(&p->heap->gc)) stage++; /* the cycle skips it */
     while (stage_of(p) != stage) {
         assert_int_not_equal(stage_of(p), IDLE);
         cycle_step(&p->heap->gc, p->t, 0, RGC_SLICE_ASSIST); /* the shortest slice that there is */
