@@ -176,7 +176,7 @@ static void bytes_that_were_cut_off_come_back_as_zeros(void **state) {
     program p = program_start("");
     rgc_type triples = define_with(&p, 13, &(rgc_shape){.fixed = {.size = 3}});
     char *object = rgc_new_tailed(p.t, triples, 5);
-    memcpy(object + 12, "-aaabbbcccdddeee", 16);
+    for (int i = 0; i < 16; i++) object[12 + i] = "-aaabbbcccdddeee"[i];
     object = rgc_new_resized(p.t, rgc_new_resized(p.t, object, 2), 4);
     assert_memory_equal(object + 12, "-aaabbb\0\0\0\0\0", 13);
     rgc_heap_destroy(p.heap);
