@@ -31,7 +31,7 @@ size_t plausible_bytes(const object_space *space, const char *address) {
     size_t room = accessible_bytes_from(space, address);
     if (!room || (uintptr_t)address % WORD_BYTES) return 0;
     const type_entry *type =
-        types_find(&space->types, *header_of(address) & ~(HEADER_AGE | HEADER_HASH_BITS));
+        types_find(&space->types, LOAD_RELAXED(header_of(address)) & ~(HEADER_AGE | HEADER_HASH_BITS));
     size_t bytes = type ? object_bytes(type, address) : 0;
     return bytes <= room ? bytes : 0;
 }
