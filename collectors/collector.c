@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "collectors/cycle.h"
 #include "tracing/destructors.h"
+#include "policy/heap_size.h"
 
 /* Spare packets may take this share of the memory that is kept, as a divisor. More of them save
  * system calls. */
@@ -72,6 +73,17 @@ rgc_occupancy collector_occupancy(const collector *gc) {
     occupancy.free_list_bytes = parts_hole_bytes(&gc->parts, false);
     occupancy.largest_free_chunk = holes_largest(&gc->parts.holes);
     return occupancy;
+}
+
+void collector_note_live(collector *gc, size_t live_bytes) {
+    const marking_state *marking = &gc->parts.marking;
+    STORE_RELAXED(&gc->counts.live_bytes, live_bytes);
+    STORE_RELAXED(&gc->lingering_bytes,
+                  minus_or_zero(LOAD_RELAXED(&marking->marked_bytes), marking->strong_bytes));
+}
+
+size_t collector_capacity_for(const collector *gc, size_t bytes) {
+    return heap_capacity(&gc->parts.config, bytes, LOAD_RELAXED(&gc->lingering_bytes));
 }
 
 uint64_t collector_soft_cutoff(const collector *gc) {

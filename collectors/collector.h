@@ -137,9 +137,10 @@ struct collector {
     uint64_t next_id;
     uint64_t young_end_ns; /* when the last collection that emptied eden ended, by the work clock */
     uint64_t allocated_at_young;
-    size_t entered_bytes;  /* into old space, since the last marking began */
-    size_t born_old_bytes; /* atomic: since the last young or full collection */
-    unsigned futile_fulls; /* consecutive full collections that left next to no room */
+    size_t lingering_bytes; /* atomic: of the live bytes; see policy/heap_size.h */
+    size_t entered_bytes;   /* into old space, since the last marking began */
+    size_t born_old_bytes;  /* atomic: since the last young or full collection */
+    unsigned futile_fulls;  /* consecutive full collections that left next to no room */
     refusal_record refusals;
     outside_gauge outside[OUTSIDE_KINDS];
     size_t types_unloaded;  /* atomic */
@@ -197,6 +198,12 @@ static inline bool collector_pretenures_in_extent(const collector *gc, size_t by
 static inline extent_request collector_pretenuring_extent(const collector *gc, size_t bytes) {
     return (extent_request){bytes, gc->parts.young.reserve_regions, REGION_UNSCANNED};
 }
+
+/* Once a marking is complete, and `live_bytes` are known. */
+void collector_note_live(collector *gc, size_t live_bytes);
+
+/* The size that the heap should have for this much data. */
+size_t collector_capacity_for(const collector *gc, size_t bytes);
 
 uint64_t collector_soft_cutoff(const collector *gc);
 

@@ -45,9 +45,9 @@ void collect_full(stop *s, rgc_cause cause, bool clears_all_soft) {
     size_t live_bytes =
         compact_heap(parts, s->thread, s->event.workers,
                      clears_all_soft ? UINT64_MAX : collector_soft_cutoff(gc), relocates, &s->clock);
+    collector_note_live(gc, live_bytes);
     if (parts->config.generational) pinned_regions_return_to_eden(parts, s->thread, s->event.workers);
 
-    STORE_RELAXED(&gc->counts.live_bytes, live_bytes);
     outside_note_major(gc);
     gc->cycle.revivals = (revival_history){0};
     record_outcome(s);

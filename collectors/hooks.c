@@ -47,15 +47,14 @@ static void ask_about_tenuring(collector *gc) {
 void hooks_apply(const stop *s, size_t eden_bytes, size_t survived_bytes) {
     ASSERT_ALONE_IN_PAUSE();
     collector *gc = s->gc;
+    uint64_t stopping_ns = gc->parts.config.repeatable ? 0 : s->pause.time_to_safepoint_ns;
     gc->hooks.situation = (rgc_situation){.eden_bytes = eden_bytes,
                                           .survived_bytes = survived_bytes,
-                                          .pause_ns = collector_now_ns(gc) - s->began_ns};
+                                          .pause_ns = stopping_ns + collector_now_ns(gc) - s->began_ns};
     ask_about_eden(gc);
     if (collector_has(gc, MARKS_CONCURRENTLY) && gc->cycle.stage == IDLE)
         gc->marking_is_due = ask_about_marking(gc, gc->marking_is_due);
     ask_about_tenuring(gc);
-    if (gc->parts.config.generational && (gc->hooks.overrule_eden || gc->hooks.overrule_ageing))
-        gc->tlabs_are_old = false;
 }
 
 bool hooks_reconsider_marking(collector *gc, bool proposed) {

@@ -102,8 +102,7 @@ bool sweep_slice(collector *gc, const slice *turn) {
 
 /* The sweep also counts what was allocated during the marking, and the markers may count an object twice. */
 bool publish_live_bytes(collector *gc) {
-    STORE_RELAXED(&gc->counts.live_bytes,
-                  MIN(gc->cycle.sweep.live_bytes, LOAD_RELAXED(&gc->parts.marking.marked_bytes)));
+    collector_note_live(gc, MIN(gc->cycle.sweep.live_bytes, LOAD_RELAXED(&gc->parts.marking.marked_bytes)));
     return true;
 }
 

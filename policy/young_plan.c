@@ -32,6 +32,10 @@ void young_try_eden(young_controller *young) {
     young->places.has_eden = !young->eden_is_forbidden;
 }
 
+void young_hasten_trial(young_controller *young) {
+    young->places.bytes_until_trial = 0;
+}
+
 static size_t steering_bytes(const young_room *room) {
     return (size_t)((double)room->slack_bytes * steering_share);
 }

@@ -38,6 +38,9 @@ void young_forbid_eden(young_controller *young);
 /* Has an eden from now on, on trial if there was none, unless that is forbidden. */
 void young_try_eden(young_controller *young);
 
+/* If there is no eden, the next trial comes as soon as there is room for one. */
+void young_hasten_trial(young_controller *young);
+
 /* The costs have already learnt from the sample. */
 void young_learn(young_controller *young, const cost_model *costs, const pause_sample *sample,
                  const young_room *room, young_duties duties);

@@ -4,7 +4,6 @@
 #include "collectors/full.h"
 #include "collectors/room.h"
 #include "collectors/stop.h"
-#include "policy/heap_size.h"
 
 /* Remembered fields may take this share of the heap, as a divisor, before they bring on a collection. */
 enum { REMEMBERED_SHARE = 32 };
@@ -88,7 +87,7 @@ size_t classic_room_for_young(const collector *gc, size_t capacity_bytes, const 
 
 static void resize(collector *gc, const room_request *wanted_room) {
     const heap_config *config = &gc->parts.config;
-    size_t capacity_bytes = heap_capacity(config, old_demand(gc, wanted_room));
+    size_t capacity_bytes = collector_capacity_for(gc, old_demand(gc, wanted_room));
     classic_set_sizes(gc, capacity_bytes,
                       split_young(config, classic_room_for_young(gc, capacity_bytes, wanted_room)));
 }

@@ -10,7 +10,6 @@
 #include "collectors/pacing.h"
 #include "collectors/room.h"
 #include "collectors/stop.h"
-#include "policy/heap_size.h"
 
 /* A cycle is expected to last this many young collections, counting the one that starts it. More starts
  * cycles earlier; fewer risks a concurrent mode failure. */
@@ -22,7 +21,7 @@ enum { FIRST_CYCLE_PERCENT = 50 };
 
 /* The capacity of the heap that the live bytes call for. */
 static size_t wanted_capacity(const collector *gc) {
-    return heap_capacity(&gc->parts.config, gc->counts.live_bytes);
+    return collector_capacity_for(gc, gc->counts.live_bytes);
 }
 
 static old_space view_old_space(const collector *gc) {

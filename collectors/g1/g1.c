@@ -108,7 +108,7 @@ static void learn(stop *s, pause_sample *sample, const evacuation_result *result
     costs_learn_pause(&gc->costs, sample);
     /* Memory outside the heap is growing faster than the heap, and only an eden lets a pause free any. */
     if (s->event.cause == RGC_CAUSE_EXTERNAL || s->event.cause == RGC_CAUSE_METASPACE)
-        g1_of(gc)->young.places.bytes_until_trial = 0;
+        young_hasten_trial(&g1_of(gc)->young);
     g1_learn_young(gc, sample, needs & MUST_TRACE && !(needs & MUST_START_MARKING));
 }
 
@@ -191,6 +191,8 @@ static void collect_young(stop *s, rgc_cause cause, unsigned needs) {
         start_marking(s, needs);
     g1_plan_next_pause(gc, &s->request, s->event.age_bytes);
     hooks_apply(s, sample.eden_bytes, s->event.promoted_bytes + parts->young.survivor_bytes);
+    if (parts->config.generational && (gc->hooks.overrule_eden || gc->hooks.overrule_ageing))
+        gc->tlabs_are_old = false;
     report_plan(s);
     collection_end(s);
     remark_now_if_asked(s);

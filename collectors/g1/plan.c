@@ -5,7 +5,6 @@
 #include "collectors/g1/candidates.h"
 #include "collectors/pacing.h"
 #include "policy/generations.h"
-#include "policy/heap_size.h"
 
 static bool has_fixed_eden(const heap_config *config) {
     return config->young_bytes || config->new_ratio;
@@ -72,7 +71,7 @@ size_t g1_missing_free_bytes(const collector *gc) {
 
 void g1_size_heap(collector *gc) {
     const object_space *space = &gc->parts.space;
-    gc->capacity_bytes = MIN(heap_capacity(&gc->parts.config, gc->counts.live_bytes), space_bytes(space));
+    gc->capacity_bytes = MIN(collector_capacity_for(gc, gc->counts.live_bytes), space_bytes(space));
     heap_figures figures = figures_of(gc);
     g1_of(gc)->reserve_bytes = reserve_regions_for(&figures, space->region_bytes) * space->region_bytes;
 }

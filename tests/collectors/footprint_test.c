@@ -67,6 +67,24 @@ static void a_compaction_that_allocation_brings_on_returns_memory_too(void **sta
     rgc_heap_destroy(h.p.heap);
 }
 
+static void do_nothing(rgc_thread *t, void *object, void *context) {
+    (void)t, (void)object, (void)context;
+}
+
+/* Each collection keeps its garbage for the finalisers. If that counted as live, the heap would double each
+ * time. */
+static void what_only_finalizers_keep_earns_no_headroom(void **state) {
+    program p = program_start_under(state, "repeatable=on");
+    size_t peak_bytes = 0;
+    for (size_t made = 0; made < 3 * DATA_BYTES; made += 8 * KIB) {
+        assert_true(rgc_finalizer_add(p.t, rgc_new_bytes(p.t, 8 * KIB), do_nothing, NULL));
+        rgc_finalizers_run(p.t, 0);
+        peak_bytes = MAX(peak_bytes, rgc_heap_stats(p.heap).used_bytes);
+    }
+    assert_in_range(peak_bytes, 0, 48 * MIB);
+    rgc_heap_destroy(p.heap);
+}
+
 static uint64_t background_cpu_ns(const program *p) {
     clockid_t clock;
     struct timespec used;
@@ -151,6 +169,7 @@ int main(void) {
         UNDER_EACH_COLLECTOR(an_empty_heap_takes_next_to_no_memory),
         UNDER_EACH_COLLECTOR(a_collection_returns_what_the_dropped_data_took),
         UNDER_COLLECTOR(a_compaction_that_allocation_brings_on_returns_memory_too, "serial"),
+        UNDER_EACH_COLLECTOR(what_only_finalizers_keep_earns_no_headroom),
         cmocka_unit_test(an_idle_process_returns_its_memory),
         cmocka_unit_test(a_drop_by_a_thread_that_comes_and_goes_is_noticed),
         cmocka_unit_test(a_busy_process_that_promotes_nothing_returns_its_memory_too),

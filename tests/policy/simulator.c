@@ -84,7 +84,7 @@ static unsigned cycle_threads(const simulation *sim) {
 
 static void take_figures(simulation *sim) {
     heap_figures *heap = &sim->figures;
-    heap->capacity_bytes = heap_capacity(&sim->config, heap->live_bytes);
+    heap->capacity_bytes = heap_capacity(&sim->config, heap->live_bytes, 0);
     heap->reserve_bytes = reserve_regions_for(heap, (size_t)REGION_BYTES) * (size_t)REGION_BYTES;
     heap->old_region_bytes = (size_t)sim->old_regions;
     heap->hole_bytes = (size_t)(sim->holes + sim->candidate_holes);
