@@ -3,8 +3,8 @@
 
 #include "base/error.h"
 #include "collectors/cycle.h"
-#include "tracing/destructors.h"
 #include "policy/heap_size.h"
+#include "tracing/destructors.h"
 
 /* Spare packets may take this share of the memory that is kept, as a divisor. More of them save
  * system calls. */

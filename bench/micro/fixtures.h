@@ -32,9 +32,10 @@ inline constexpr rgc_shape vector_shape = {
     {"vector", sizeof(rgc_refs), nullptr, 0}, nullptr, 0, RGC_TAIL_REFS, nullptr};
 
 struct Heap {
-    rgc_heap *const heap = must(rgc_heap_create("heap=256m"));
+    rgc_heap *const heap;
 
-    Heap() = default;
+    explicit Heap(const char *options = "heap=256m") : heap(must(rgc_heap_create(options))) {
+    }
     Heap(const Heap &) = delete;
     ~Heap() {
         rgc_heap_destroy(heap);
