@@ -14,7 +14,7 @@ struct rgc_visitor {
     edges_visitor *visit_slots;
     void *context;
     words_visitor words;
-    const void *frame; /* the callback's own variables lie below it */
+    stack_frame frame; /* the callback's own variables lie below it */
     size_t count;
     edge batch[SLOTS_PER_BATCH];
 };
@@ -58,7 +58,7 @@ void callbacks_remove_if(root_callbacks *callbacks, metadata *meta, bool (*is_go
 
 NEVER_INLINE static void ask_each(const root_callbacks *callbacks, rgc_visitor *visitor) {
     ASSERT_IN_PAUSE();
-    visitor->frame = __builtin_frame_address(0);
+    visitor->frame = (stack_frame){__builtin_frame_address(0), unsafe_stack_pointer()};
     LIST_EACH(link, &callbacks->all) callback_of(link)->call(visitor, callback_of(link)->context);
 }
 

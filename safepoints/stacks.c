@@ -18,6 +18,10 @@ static void *current_fake_stack(void) {
     return __asan_get_current_fake_stack ? __asan_get_current_fake_stack() : NULL;
 }
 
+const void *unsafe_stack_pointer(void) {
+    return __get_unsafe_stack_ptr ? __get_unsafe_stack_ptr() : NULL;
+}
+
 /* The caller's frame, with the registers that it has spilled, lies above the result. */
 NEVER_INLINE static void find_top(stack_top *top) {
     *top = (stack_top){__builtin_frame_address(0), current_fake_stack(), {0}};
@@ -102,10 +106,12 @@ void fiber_stacks_read(const fiber_stacks *fibers, words_visitor visitor) {
     }
 }
 
-bool is_in_callee_frame(const void *variable, const void *frame) {
+bool is_in_callee_frame(const void *variable, stack_frame frame) {
     void *fake_stack = current_fake_stack();
     void *real_frame =
         fake_stack ? __asan_addr_is_in_fake_stack(fake_stack, (void *)variable, NULL, NULL) : NULL;
-    if (real_frame) return (uintptr_t)real_frame < (uintptr_t)frame;
-    return stack_holds((stack_bounds){__builtin_frame_address(0), frame}, variable);
+    if (real_frame) return (uintptr_t)real_frame < (uintptr_t)frame.address;
+    return stack_holds((stack_bounds){__builtin_frame_address(0), frame.address}, variable) ||
+           (frame.unsafe_address &&
+            stack_holds((stack_bounds){unsafe_stack_pointer(), frame.unsafe_address}, variable));
 }

@@ -66,5 +66,13 @@ typedef struct {
 void stacks_read(const thread_stacks *stacks, words_visitor visitor);
 void fiber_stacks_read(const fiber_stacks *fibers, words_visitor visitor);
 
+/* NULL in a program without SafeStack. */
+const void *unsafe_stack_pointer(void);
+
+/* How deep a function's frame lies, on the thread's stack and on SafeStack's. */
+typedef struct {
+    const void *address, *unsafe_address;
+} stack_frame;
+
 /* Whether a variable belongs to a function of the calling thread that was called from within `frame`. */
-bool is_in_callee_frame(const void *variable, const void *frame);
+bool is_in_callee_frame(const void *variable, stack_frame frame);
