@@ -31,14 +31,12 @@ bool extent_has_room(collector *gc, size_t bytes) {
     return true;
 }
 
-/* A fixed object may need a word before it and one after. */
 static bool has_room_in_holes(const stop *s) {
     const hole_offers *holes = &s->gc->parts.holes;
     const room_request *request = &s->request;
-    size_t bytes =
-        request->is_fixed ? align_up(request->bytes, FIXED_ALIGNMENT) + WORD_BYTES : request->bytes;
+    size_t bytes = request->is_fixed ? align_up(request->bytes, FIXED_ALIGNMENT) : request->bytes;
     return old_allocator_room(holes, request->is_fixed ? &s->thread->fixed : &s->thread->old, bytes) ||
-           holes_have_room(holes, bytes);
+           holes_have_room(holes, bytes, request->is_fixed);
 }
 
 static bool has_room_in_regions(const stop *s) {

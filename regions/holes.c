@@ -145,7 +145,7 @@ ALWAYS_INLINE size_t find_hole(const object_space *space, const region *owner, s
     return from;
 }
 
-bool holes_have_room(const hole_offers *holes, size_t bytes) {
+bool holes_have_room(const hole_offers *holes, size_t bytes, bool is_fixed) {
     ASSERT_ALONE_IN_PAUSE();
     const object_space *space = holes->space;
     EACH_OFFER(index, space, space->accessible) {
@@ -154,7 +154,9 @@ bool holes_have_room(const hole_offers *holes, size_t bytes) {
         for (size_t to = first_word_of(space, owner) + owner->holes.next_word;
              to < end_word_of(space, owner);) {
             size_t from = find_hole(space, owner, to, &to);
-            if ((to - from) * WORD_BYTES >= MAX(bytes, MIN_HOLE_BYTES)) return true;
+            bool may_fit_exactly = owner->is_fixed && from * WORD_BYTES % FIXED_ALIGNMENT == 0;
+            size_t needed = may_fit_exactly ? bytes : bytes_sure_to_fit(bytes, is_fixed);
+            if ((to - from) * WORD_BYTES >= MAX(needed, MIN_HOLE_BYTES)) return true;
         }
     }
     return false;

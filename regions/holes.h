@@ -45,8 +45,13 @@ static inline size_t holes_bytes(const hole_offers *holes, bool only_roomy) {
 /* The largest hole of the regions that offer any, as it was when its region was swept. */
 size_t holes_largest(const hole_offers *holes);
 
+/* A hole of this size has room for the object wherever it begins. */
+static inline size_t bytes_sure_to_fit(size_t bytes, bool is_fixed) {
+    return bytes + (is_fixed ? FIXED_ALIGNMENT - WORD_BYTES : 0);
+}
+
 /* In a pause: whether a mutator is sure to find a hole for an object of this size. */
-bool holes_have_room(const hole_offers *holes, size_t bytes);
+bool holes_have_room(const hole_offers *holes, size_t bytes, bool is_fixed);
 
 /* Fixed objects keep to regions of their own, so that the others can still be evacuated. */
 typedef enum { MOVABLE_REGIONS, FIXED_REGIONS, ALL_REGIONS } region_choice;

@@ -127,12 +127,13 @@ bool old_allocator_next_hole(hole_offers *holes, old_allocator *allocator, size_
     return true;
 }
 
-/* The first hole that fits becomes the current one, and the others go into the bins. */
+/* The first hole that fits becomes the current one, and the others go into the bins. A hole that movable
+ * objects have left may begin a word too early for fixed ones. */
 static bool take_batch(hole_offers *holes, old_allocator *allocator, region *owner, hole_request request) {
     object_space *space = holes->space;
+    size_t sure_bytes = bytes_sure_to_fit(request.bytes, request.is_fixed), taken_bytes = 0;
     size_t most_bytes =
-               align_up(MAX(MAX(request.bytes, request.batch_bytes), LEAST_PIECE_BYTES), FIXED_ALIGNMENT),
-           taken_bytes = 0;
+        align_up(MAX(MAX(sure_bytes, request.batch_bytes), LEAST_PIECE_BYTES), FIXED_ALIGNMENT);
     size_t enough_bytes = MIN(request.batch_bytes, BYTES_PER_BATCH);
     trim_bins(allocator, space->region_bytes);
     quarantine_note_refill(owner);
@@ -141,6 +142,10 @@ static bool take_batch(hole_offers *holes, old_allocator *allocator, region *own
                            (start = holes_take_next(holes, owner, most_bytes, &end));
          count++) {
         taken_bytes += (size_t)(end - start);
+        if (request.is_fixed && (uintptr_t)start % FIXED_ALIGNMENT) {
+            fill_gap(start, start + WORD_BYTES);
+            start += WORD_BYTES;
+        }
         for (const char *line = start; line < MIN(end, start + FETCHED_BYTES); line += CACHE_LINE)
             __builtin_prefetch(line, 1);
         if (!allocator->top && (size_t)(end - start) >= request.bytes)
@@ -164,7 +169,8 @@ static region_choice own_regions(hole_request request) {
 static bool search_holes(hole_offers *holes, old_allocator *allocator, hole_request request,
                          region_choice among, bool is_thorough) {
     size_t most_batches = is_thorough ? SIZE_MAX : BATCHES_SEARCHED;
-    hole_search search = {request.bytes, is_thorough ? SIZE_MAX : REGIONS_PASSED, request.in_pause, among};
+    size_t bytes = among == ALL_REGIONS ? bytes_sure_to_fit(request.bytes, request.is_fixed) : request.bytes;
+    hole_search search = {bytes, is_thorough ? SIZE_MAX : REGIONS_PASSED, request.in_pause, among};
     for (region *owner; most_batches-- && (owner = holes_claim(holes, &allocator->rover, search));)
         if (take_batch(holes, allocator, owner, request)) return true;
     return false;
@@ -206,7 +212,7 @@ static bool use_last_fresh_region(hole_offers *holes, old_allocator *allocator, 
 }
 
 /* A movable object in a fixed region only stays there. A fixed one among movable ones holds them all in
- * place, so that is the last resort. */
+ * place, so that is the last resort, and only where it is sure to fit. */
 bool old_allocator_refill(hole_offers *holes, old_allocator *allocator, hole_request request) {
     /* A hash can add a word to an object that fills a region. */
     return request.bytes <= holes->space->region_bytes &&

@@ -38,7 +38,7 @@ typedef struct {
     size_t spare_regions; /* to leave free */
     bool in_pause;
     bool keeps_to_plan; /* it fails rather than let old space outgrow `planned_old_bytes` */
-    bool is_fixed;      /* the regions that it takes holes of become fixed */
+    bool is_fixed;      /* its holes are aligned, and their regions become fixed */
 } hole_request;
 
 /* Begins a TLAB of at most that size at `top`, and returns its end. The allocator must be settled. */

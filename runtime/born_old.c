@@ -39,28 +39,23 @@ void *allocate_in_old(rgc_thread *t, const allocation *wanted) {
     return object;
 }
 
-/* Opens the next TLAB for fixed objects, with room for one of this size. A hole that movable objects have
- * left may begin a word too early. */
-static bool refill_fixed(rgc_thread *t, size_t bytes) {
+/* Opens the next TLAB for fixed objects, with room for `padded_bytes`. The allowance is asked for the size
+ * without padding, as the search for room does. */
+static bool refill_fixed(rgc_thread *t, size_t bytes, size_t padded_bytes) {
     collector *gc = collector_of(t);
     hole_offers *holes = &gc->parts.holes;
     old_allocator *fixed = &t->fixed;
     old_allocator_settle(holes, fixed);
-    for (size_t needed = bytes;
-         (size_t)(fixed->end - fixed->top) < bytes + (uintptr_t)fixed->top % FIXED_ALIGNMENT;
-         needed = bytes + WORD_BYTES) {
-        if (old_allocator_next_hole(holes, fixed, needed)) continue;
+    if ((size_t)(fixed->end - fixed->top) < padded_bytes &&
+        !old_allocator_next_hole(holes, fixed, padded_bytes)) {
         parts_retire_fixed_tlab(&gc->parts, t);
-        cycle_assist(gc, t, bytes);
+        cycle_assist(gc, t, padded_bytes);
         touch_ahead(t);
-        hole_request request = {needed, MAX_OLD_TLAB_BYTES, gc->parts.young.reserve_regions,
+        hole_request request = {padded_bytes, MAX_OLD_TLAB_BYTES, gc->parts.young.reserve_regions,
                                 .keeps_to_plan = cycle_withholds_holes(gc), .is_fixed = true};
         if (!collector_may_pretenure(gc, bytes) || !refill_old_allocator(t, fixed, request)) return false;
     }
-    size_t misalignment = (uintptr_t)fixed->top % FIXED_ALIGNMENT;
-    t->fixed_end = old_allocator_open_tlab(holes, fixed, MAX(bytes + misalignment, MAX_OLD_TLAB_BYTES));
-    fill_gap(fixed->top, fixed->top + misalignment);
-    fixed->top += misalignment;
+    t->fixed_end = old_allocator_open_tlab(holes, fixed, MAX(padded_bytes, MAX_OLD_TLAB_BYTES));
     return true;
 }
 
@@ -68,7 +63,8 @@ static bool refill_fixed(rgc_thread *t, size_t bytes) {
  * room. */
 void *allocate_fixed(rgc_thread *t, const allocation *wanted) {
     size_t bytes = align_up(wanted->bytes, FIXED_ALIGNMENT);
-    if ((uintptr_t)t->fixed.top + bytes > (uintptr_t)t->fixed_end && !refill_fixed(t, bytes)) return NULL;
+    if ((uintptr_t)t->fixed.top + bytes > (uintptr_t)t->fixed_end && !refill_fixed(t, wanted->bytes, bytes))
+        return NULL;
     char *object = write_header(memset(t->fixed.top, 0, bytes), wanted);
     t->fixed.top += bytes;
     if (bytes != wanted->bytes) pad_with_hash_word(&parts_of(t)->space, object, wanted->bytes);

@@ -30,6 +30,15 @@ static bool cycle_could_help(const room_search *search) {
     return !search->gc->eden_is_gone && !heap_is_nearly_all_live(search->gc);
 }
 
+/* A fixed object uses up holes that it would fit but for its alignment, and each sweep brings them back. */
+static bool holes_have_grown(const room_search *search, size_t beyond_bytes) {
+    const hole_offers *holes = &search->gc->parts.holes;
+    return needs_holes(search) && holes_bytes(holes, false) > beyond_bytes &&
+           (!search->request.is_fixed ||
+            holes_largest(holes) >=
+                bytes_sure_to_fit(align_up(search->request.bytes, FIXED_ALIGNMENT), true));
+}
+
 /* Finishes the cycle under way and then a fresh one, unless room comes sooner. */
 static bool stall(room_search *search) {
     collector *gc = search->gc;
@@ -53,8 +62,7 @@ static bool stall(room_search *search) {
             found = collector_part(t)->reserved != NULL;
             g1_of(gc)->candidates.wanted_run_regions = found ? 0 : bytes / parts->space.region_bytes + 1;
         } else { /* room that another thread has taken is progress too */
-            found = (eden_has_room(&parts->young) && !had_room) ||
-                    (needs_holes(search) && holes_bytes(&parts->holes, false) > hole_bytes) ||
+            found = (eden_has_room(&parts->young) && !had_room) || holes_have_grown(search, hole_bytes) ||
                     LOAD_RELAXED(&parts->young.allocated_bytes) > allocated;
         }
     }

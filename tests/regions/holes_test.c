@@ -138,7 +138,7 @@ static void only_a_pause_fills_a_region_that_the_rebuild_will_walk_without_marks
     assert_null(allocate(&p, &mutator, 64));
     stop s;
     assert_true(stop_begin(&s, &p.heap->gc, p.t, NO_DEADLINE));
-    assert_false(holes_have_room(holes, 64));
+    assert_false(holes_have_room(holes, 64, false));
     assert_true(old_allocator_refill(holes, &worker, (hole_request){.bytes = 64, .in_pause = true}));
     assert_ptr_equal(region_of(holes->space, worker.top), unscanned);
     stop_end(&s);
@@ -175,7 +175,7 @@ static void room_is_promised_only_while_a_hole_fits(void **state) {
     assert_true(stop_begin(&s, &p.heap->gc, p.t, NO_DEADLINE));
     size_t promises = 0;
     for (size_t bytes = 3000; bytes >= 200; bytes -= 200) {
-        for (; old_allocator_room(holes_of(&p), &own, bytes) || holes_have_room(holes_of(&p), bytes);
+        for (; old_allocator_room(holes_of(&p), &own, bytes) || holes_have_room(holes_of(&p), bytes, false);
              promises++) {
             assert_non_null(allocate(&p, &own, bytes));
             old_allocator_finish(holes_of(&p), &own);
