@@ -14,10 +14,21 @@ char *large_reserve(object_space *space, size_t bytes, size_t spare_regions) {
     return first_region ? region_start(space, first_region) : NULL;
 }
 
+/* Fresh pages are zero already. But a thread that faults one in while it runs holds up any pause, so those of
+ * an object up to this size are touched at once. A larger object may never be used in full, and would take
+ * long. */
+#define MOST_TOUCHED_BYTES (8 * MIB)
+
 void large_zero(const object_space *space, char *object, size_t bytes) {
-    for (size_t done = 0; done < bytes; done += space->region_bytes)
+    bool has_fresh_pages = false;
+    for (size_t done = 0; done < bytes; done += space->region_bytes) {
         if (region_of(space, object + done)->dirty)
             memset(object + done, 0, MIN(space->region_bytes, bytes - done));
+        else
+            has_fresh_pages = true;
+    }
+    if (has_fresh_pages && bytes <= MOST_TOUCHED_BYTES)
+        space_touch_regions(space, region_of(space, object), region_of(space, object + bytes - 1) + 1);
 }
 
 void large_publish(young_generation *young, char *object, size_t bytes, bool born_old) {

@@ -306,6 +306,10 @@ void space_touch_stretch(const object_space *space, const region *stretch) {
     touch_regions(space, index_of(space, stretch), stretch_end(space, index_of(space, stretch)));
 }
 
+void space_touch_regions(const object_space *space, const region *first, const region *end) {
+    touch_regions(space, index_of(space, first), index_of(space, end));
+}
+
 static void discard_stretch(object_space *space, size_t index, size_t end) {
     size_t bytes = (end - index) * space->region_bytes, block = block_count(index * space->region_bytes);
     memory_discard(region_start(space, &space->regions[index]), bytes);

@@ -199,9 +199,10 @@ void space_set_used(object_space *space, region *old_region, size_t used_bytes);
  * first region, or NULL. Takes the lock. */
 region *space_commit_ahead(object_space *space, size_t regions);
 
-/* Touches the pages of such a stretch, so that they do not fault later. Any thread may call this, even in a
- * safe region. */
+/* Touches the pages of such a stretch, or of regions that have been taken, so that they do not fault later.
+ * Any thread may call this, even in a safe region. */
 void space_touch_stretch(const object_space *space, const region *stretch);
+void space_touch_regions(const object_space *space, const region *first, const region *end);
 
 /* Takes the lock. Gives one free stretch back to the system, unless only keep_bytes are committed. */
 bool space_shrink(object_space *space, size_t keep_bytes);
