@@ -5,6 +5,7 @@
 
 #include "regions/object.h"
 #include "tests/property/steps.h"
+#include "tests/support/herd.h"
 
 typedef struct {
     actor *actor;
@@ -32,7 +33,7 @@ static void reach(audit *walk, pair found) {
     found.shadow->audit = walk->actor->model->audits;
     found.shadow->audited_at = found.object;
     walk->bytes += shadow_bytes(found.shadow);
-    if (found.shadow->hash) walk->bytes += hash_word_bytes(*header_of(found.object));
+    if (found.shadow->hash || found.shadow->home) walk->bytes += hash_word_bytes(*header_of(found.object));
     walk->reached[walk->count++] = found.shadow;
 }
 
@@ -109,15 +110,19 @@ void audit_exactly(actor *a, rgc_collection kind) {
     model *m = a->model;
     do {
         memset(a->locals, 0, sizeof a->locals);
+        wipe_stack();
         rgc_collect(a->t, kind);
     } while (attend_to_the_dead(a));
     size_t live_bytes = rgc_heap_stats(m->heap).live_bytes;
 
     audit walk = walk_graph(a, true);
-    for (size_t id = 0; id < m->shadow_count; id++) check_the_dead_were_found(&walk, m->shadows[id]);
+    for (size_t id = 0; !m->plan.reads_words && id < m->shadow_count; id++)
+        check_the_dead_were_found(&walk, m->shadows[id]);
     size_t expected = walk.bytes + 2 * sizeof(rgc_refs) + (BOARD_LENGTH + SCRATCH_LENGTH) * sizeof(rgc_ref) +
                       align_up(sizeof(queue_object), 8);
-    REQUIRE(live_bytes == expected, "a %s collection left %zu bytes, but %zu are reachable",
-            kind == RGC_FULL ? "full" : "concurrent", live_bytes, expected);
+    m->tight_audits += m->plan.has_conservative_stacks && live_bytes == expected;
+    REQUIRE(m->plan.reads_words ? live_bytes >= expected : live_bytes == expected,
+            "a %s collection left %zu bytes, but %zu are reachable", kind == RGC_FULL ? "full" : "concurrent",
+            live_bytes, expected);
     free(walk.reached);
 }

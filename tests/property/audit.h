@@ -7,5 +7,6 @@
  * cuts the graph down to the scenario's budget. */
 void audit_reachable(actor *a);
 
-/* Also: after a collection of that kind, nothing unreachable remains. No fault may be injected meanwhile. */
+/* Also: after a collection of that kind, nothing unreachable remains, unless a word may have kept it. No
+ * fault may be injected meanwhile. */
 void audit_exactly(actor *a, rgc_collection kind);

@@ -221,7 +221,7 @@ static void synchronize(actor *a) {
     pair locked = identify(a->model, rgc_load(a->t, &a->model->board->at[0]));
     if (!locked.object) locked = *any_local(a);
     rgc_frame frame = rgc_frame_enter(a->t);
-    rgc_root(a->t, &locked.object);
+    root_local(a, &locked.object);
     if (locked.object && rgc_monitor_enter(a->t, locked.object)) {
         set_monitor_owner(locked, NULL, a);
         keep(a, make_object(a, a->model->shapes, a->model->shapes->type, NULL));

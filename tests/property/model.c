@@ -14,11 +14,15 @@ void violated(const char *format, ...) {
     abort();
 }
 
+void root_local(actor *a, void *address_of_local) {
+    if (!a->model->plan.has_conservative_stacks) rgc_root(a->t, address_of_local);
+}
+
 bool actor_attach(actor *a) {
     a->t = rgc_attach(a->model->heap);
     for (size_t i = 0; a->t && i < LOCAL_COUNT; i++) {
         a->locals[i] = (pair){0};
-        rgc_root(a->t, &a->locals[i].object);
+        root_local(a, &a->locals[i].object);
     }
     return a->t;
 }
@@ -45,8 +49,12 @@ size_t field_count(const shadow *of) {
     return fields_with_length(of->shape, of->length);
 }
 
+size_t unpadded_bytes(const shadow *of) {
+    return of->shape->fixed_bytes + of->length * element_bytes(of->shape);
+}
+
 size_t shadow_bytes(const shadow *of) {
-    return align_up(of->shape->fixed_bytes + of->length * element_bytes(of->shape), 8);
+    return align_up(unpadded_bytes(of), 8);
 }
 
 shadow *shadow_new(model *m, const shape *form, size_t length) {
@@ -111,6 +119,7 @@ pair recognize(void *object, shadow *expected) {
     if (!object) return found;
     REQUIRE(!LOAD_RELAXED(&expected->destroyed), "object %u has been destroyed, but is reachable",
             expected->id);
+    REQUIRE(!expected->home || expected->home == object, "the fixed object %u has moved", expected->id);
     REQUIRE(rgc_type_of(object) == expected->type, "object %u at %p has the type %u, not %u", expected->id,
             object, rgc_type_of(object), expected->type);
     REQUIRE(!expected->shape->tail || ((rgc_refs *)object)->length == expected->length,
@@ -252,7 +261,8 @@ void tail_copy(actor *a, pair to, size_t to_index, pair from, size_t from_index,
 pair root_load(actor *a, shared_root *root) {
     spin_acquire(&root->lock);
     void *object = root->held.object;
-    if (root->hold == BY_RANGE || root->hold == BY_PARKED_RANGE) object = unbox(a->model, root->value);
+    if (root->hold == BY_RANGE || root->hold == BY_PARKED_RANGE || root->hold == BY_VISIT_OF_VALUE)
+        object = unbox(a->model, root->value);
     if (root->handle) object = rgc_handle_get(a->t, root->handle);
     pair found = recognize_live(a->model, object, root->held.shadow);
     spin_release(&root->lock);
@@ -283,6 +293,11 @@ void root_store(actor *a, shared_root *root, pair stored) {
         held = hold_by_handle(a, root, stored.object);
     } else if (root->hold == BY_GLOBAL || root->hold == BY_PIN) {
         held = hold_by_address(a, root, stored.object);
+    } else if (is_visited(root->hold)) {
+        root->held.object = stored.object;
+        root->value = root->hold == BY_VISIT_OF_WORD && stored.object
+                          ? (uintptr_t)stored.object + below(&a->dice, unpadded_bytes(stored.shadow) + 1)
+                          : box(a->model, stored.object);
     } else {
         if (root->hold == BY_PARKED_RANGE) rgc_range_unpark(a->t, &root->range);
         root->value = box(a->model, stored.object);

@@ -26,7 +26,8 @@ typedef struct shadow {
     const shape *shape;
     rgc_type type;
     uint32_t id, length;
-    uint32_t decoy; /* raw words hold it: a reference that was good once, and that nothing may update */
+    uint32_t decoy;   /* raw words hold it: a reference that was good once, and that nothing may update */
+    const void *home; /* of a fixed object */
 
     /* Under the lock. See features.c. */
     bool is_string;
@@ -58,13 +59,29 @@ typedef struct {
     shadow *shadow;
 } pair;
 
-typedef enum { BY_GLOBAL, BY_RANGE, BY_PARKED_RANGE, BY_HANDLE, BY_PIN, HOLD_COUNT } hold;
+/* Those from BY_PIN on keep their objects in place, and the last two perhaps garbage too. */
+typedef enum {
+    BY_GLOBAL,
+    BY_RANGE,
+    BY_PARKED_RANGE,
+    BY_VISIT,
+    BY_VISIT_OF_VALUE,
+    BY_HANDLE,
+    BY_PIN,
+    BY_VISIT_OF_COPY,
+    BY_VISIT_OF_WORD,
+    HOLD_COUNT
+} hold;
+
+static inline bool is_visited(hold by) {
+    return by == BY_VISIT || by == BY_VISIT_OF_VALUE || by > BY_PIN;
+}
 
 /* A root that all threads share. */
 typedef struct {
     spin_lock lock;
     hold hold;
-    pair held; /* the object is kept here only by a global or a pin */
+    pair held; /* the object is kept here only by a global, a pin or a callback */
     rgc_value value;
     rgc_range range;
     rgc_handle *handle;
@@ -88,6 +105,7 @@ enum {
     BOARD_LENGTH = 8,
     SCRATCH_LENGTH = 2048, /* more fields than a barrier remembers having logged */
     STRING_COUNT = 64,
+    OLD_WORD_COUNT = 64,
     QUEUED_BUCKETS = 1024
 };
 
@@ -104,7 +122,8 @@ typedef struct model {
     destructor_context destructors[SHAPE_COUNT];
     shadow **shadows; /* by id */
     _Atomic uint32_t shadow_count;
-    _Atomic size_t refusals;
+    _Atomic size_t refusals, fixed_objects, bases_found, visited_roots;
+    size_t tight_audits;                  /* those with conservative stacks that found no garbage kept */
     _Atomic size_t anchors, most_anchors; /* that the program holds now, and has held in this round */
     unsigned audits;
 
@@ -114,19 +133,21 @@ typedef struct model {
     rgc_queue *queue;
     shared_root roots[ROOT_COUNT];
     fiber fibers[FIBER_COUNT];
+    _Atomic uint64_t old_words[OLD_WORD_COUNT]; /* see words.c */
     shadow *strings[STRING_COUNT];
     spin_lock queued_lock;
     shadow *queued[QUEUED_BUCKETS];
 } model;
 
-enum { LOCAL_COUNT = 12 };
+enum { LOCAL_COUNT = 12, LITTER_COUNT = 16 };
 
-/* One thread of the test. The locals' objects are roots. */
+/* One thread of the test, on whose stack it lies. The locals' objects are roots. */
 typedef struct {
     model *model;
     rgc_thread *t;
     dice dice;
     pair locals[LOCAL_COUNT];
+    uint64_t litter[LITTER_COUNT]; /* interior, stale and random words */
 } actor;
 
 /* Any thread: ends the process with the message. */
@@ -136,10 +157,14 @@ _Noreturn void violated(const char *format, ...) __attribute__((format(printf, 1
 /* Attaches the calling thread, with empty locals. False if that is refused. */
 bool actor_attach(actor *a);
 
+/* rgc_root, unless the stack is a root already. */
+void root_local(actor *a, void *address_of_local);
+
 rgc_shape describe_shape(const shape *form);
 size_t element_bytes(const shape *form);
 
 shadow *shadow_new(model *m, const shape *form, size_t length);
+size_t unpadded_bytes(const shadow *of);
 size_t shadow_bytes(const shadow *of);
 size_t field_count(const shadow *of);
 

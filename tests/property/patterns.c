@@ -77,8 +77,8 @@ static void attach_store_and_detach(actor *a, uint32_t repeats) {
 static void chain_ephemerons(actor *a, uint32_t repeats) {
     void *key = token_new(a, repeats), *chain = NULL;
     rgc_frame frame = rgc_frame_enter(a->t);
-    rgc_root(a->t, &key);
-    rgc_root(a->t, &chain);
+    root_local(a, &key);
+    root_local(a, &chain);
     uint32_t links = 0;
     for (void *link; key && links < repeats && (link = rgc_ephemeron_new(a->t, key, chain)); links++)
         chain = link;
@@ -95,7 +95,7 @@ static void hash_many(actor *a, uint32_t repeats) {
     rgc_refs *tokens = rgc_new_refs(a->t, repeats);
     if (!tokens) return;
     rgc_frame frame = rgc_frame_enter(a->t);
-    rgc_root(a->t, &tokens);
+    root_local(a, &tokens);
     uint32_t count = 0;
     for (rgc_bytes *token; count < repeats && (token = token_new(a, 0)); count++) {
         uint32_t hash = (uint32_t)rgc_hash(a->t, token);
@@ -165,7 +165,7 @@ static void poll_weak_references(actor *a, uint32_t repeats) {
     rgc_refs *watched = rgc_new_refs(a->t, WATCHED_COUNT);
     if (!watched) return;
     rgc_frame frame = rgc_frame_enter(a->t);
-    rgc_root(a->t, &watched);
+    root_local(a, &watched);
     bool reads = one_in(&a->dice, 2);
     for (uint32_t i = 0; i < repeats * CHEAP_FACTOR / 8; i++) {
         uint32_t index = i % WATCHED_COUNT;

@@ -8,7 +8,7 @@
 #include "tests/property/steps.h"
 #include "tests/support/chosen_barrier.h"
 
-enum { MAX_STEP_KINDS = 40, MEAN_STEPS_PER_VISIT = 1000 };
+enum { MAX_STEP_KINDS = 48, MEAN_STEPS_PER_VISIT = 1000 };
 
 /* Runs differ in their mix of steps, since some faults show only while certain steps are rare. */
 typedef struct {
@@ -40,7 +40,7 @@ static void take_step(actor *a, const step_mix *mix) {
 /* The thread comes and goes, and may end while it is attached. */
 static void *play(void *argument) {
     player *self = argument;
-    actor *a = &self->actor;
+    actor own = self->actor, *a = &own;
     for (size_t left = a->model->plan.steps_per_round / a->model->plan.threads; left;) {
         if (!actor_attach(a)) continue;
         do take_step(a, self->mix);
@@ -123,14 +123,17 @@ static void add_roots(actor *a, bool has_features) {
     m->scratch = rgc_new_refs(a->t, SCRATCH_LENGTH);
     m->queue = rgc_queue_new(a->t);
     REQUIRE(m->table.object && m->board && m->scratch && m->queue, "%s", rgc_last_error());
-    size_t holds = has_features ? PICK(&a->dice, BY_PIN, HOLD_COUNT) : BY_HANDLE;
-    bool mostly_pins = holds == HOLD_COUNT && one_in(&a->dice, 2); /* so that they hold most regions */
+    size_t holds =
+        has_features ? PICK(&a->dice, BY_PIN, BY_VISIT_OF_COPY) : PICK(&a->dice, BY_VISIT, BY_HANDLE);
+    if (m->plan.reads_words && (!m->plan.has_conservative_stacks || one_in(&a->dice, 4))) holds = HOLD_COUNT;
+    bool mostly_pins = holds > BY_PIN && one_in(&a->dice, 2); /* so that they hold most regions */
     for (shared_root *root = m->roots; root < m->roots + ROOT_COUNT; root++) {
         root->hold = mostly_pins && !one_in(&a->dice, 4) ? BY_PIN : below(&a->dice, holds);
         root->range = (rgc_range){&root->value, &root->value + 1, {0}};
         if (root->hold == BY_RANGE || root->hold == BY_PARKED_RANGE) rgc_range_add(a->t, &root->range);
         if (root->hold == BY_PARKED_RANGE) rgc_range_park(a->t, &root->range);
     }
+    REQUIRE(holds == BY_VISIT || rgc_root_callback_add(a->t, visit_shared_roots, m), "%s", rgc_last_error());
 }
 
 static void count_event(const rgc_event *event, void *context) {
@@ -181,6 +184,7 @@ void run_scenario(const scenario *plan, coverage *seen) {
     if (has_features) add_steps(&mix, d, feature_steps);
     add_steps(&mix, d, fiber_steps);
     add_steps(&mix, d, shape_steps);
+    add_steps(&mix, d, word_steps);
     if (plan->repeats) add_steps(&mix, d, pattern_steps);
     define_shapes(leader.model, d);
     REQUIRE(actor_attach(&leader), "%s", rgc_last_error());
@@ -206,6 +210,11 @@ void run_scenario(const scenario *plan, coverage *seen) {
     seen->refusals += leader.model->refusals;
     for (size_t id = 0; id < leader.model->shadow_count; id++)
         seen->destroyed += LOAD_RELAXED(&leader.model->shadows[id]->destroyed);
+    seen->conservative_runs += plan->has_conservative_stacks;
+    seen->tight_audits += leader.model->tight_audits;
+    seen->fixed_objects += leader.model->fixed_objects;
+    seen->bases_found += leader.model->bases_found;
+    seen->visited_roots += leader.model->visited_roots;
     seen->objects += leader.model->shadow_count;
     model_free(leader.model);
     for (injection fault = 0; fault < INJECT_COUNT; fault++) seen->strikes[fault] += inject_strikes(fault);

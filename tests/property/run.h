@@ -10,6 +10,7 @@ typedef struct {
     uint64_t promoted_in_place, undone, failed_evacuations, shared_pauses;
     uint64_t references_cleared, types_unloaded, destroyed, refusals, objects, extent_bytes;
     uint64_t barrier_runs[BARRIER_COUNT], runs_without_young, counted_stores;
+    uint64_t conservative_runs, tight_audits, fixed_objects, bases_found, visited_roots;
     uint64_t strikes[INJECT_COUNT];
 } coverage;
 

@@ -116,6 +116,10 @@ scenario scenario_of(uint64_t seed) {
     if (one_in(d, 8)) add(&plan, "log=/dev/null record=/dev/null");
     if (one_in(d, 6) && barrier_parts[plan.barrier] & RGC_FAST_SATB) add(&plan, "count=on");
     choose_faults(&plan, d);
+    plan.has_conservative_stacks = one_in(d, 3);
+    if (plan.has_conservative_stacks) add(&plan, "roots=conservative");
+    plan.reads_words = plan.has_conservative_stacks || one_in(d, 10);
+    plan.fixed_period = PICK(d, 0, 0, 0, 2, 10, 200);
     plan.rest = *d;
     return plan;
 }

@@ -34,7 +34,10 @@ typedef struct {
     uint32_t repeats; /* of a pattern in one step; 0 leaves those steps out */
     bool resurrects;  /* finalisers store their objects */
     bool has_no_young;
-    size_t barrier; /* its row in the table */
+    bool has_conservative_stacks; /* locals are not rooted */
+    bool reads_words;             /* from stacks or by callback, so that garbage may be kept */
+    uint32_t fixed_period;        /* one object in so many is fixed; with 0, none is */
+    size_t barrier;               /* its row in the table */
     uint32_t fault_periods[INJECT_COUNT];
     dice rest; /* for the shapes, the mix of steps and the threads */
 } scenario;

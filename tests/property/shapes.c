@@ -48,7 +48,7 @@ static void resize(actor *a) {
     if (!form->tail || form->has_destructor) return;
     pair original = make_object(a, form, form->type, NULL), resized = {0};
     rgc_frame frame = rgc_frame_enter(a->t);
-    rgc_root(a->t, &original.object);
+    root_local(a, &original.object);
     size_t length = any_length(a, form);
     if (original.object) {
         for (size_t i = 0; i < field_count(original.shadow); i += 1 + below(&a->dice, 2 * (size_t)MEAN_GAP))

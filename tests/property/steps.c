@@ -25,7 +25,9 @@ static bool has_fields(pair of) {
 
 pair make_object(actor *a, const shape *form, rgc_type type, shadow *type_object) {
     size_t length = any_length(a, form);
-    void *object = type == RGC_TYPE_REFS     ? rgc_new_refs(a->t, length)
+    bool is_fixed = a->model->plan.fixed_period && one_in(&a->dice, a->model->plan.fixed_period);
+    void *object = is_fixed                  ? rgc_new_fixed(a->t, type, length)
+                   : type == RGC_TYPE_REFS   ? rgc_new_refs(a->t, length)
                    : type == RGC_TYPE_BYTES  ? rgc_new_bytes(a->t, length)
                    : type == RGC_TYPE_VALUES ? rgc_new_values(a->t, length)
                    : form->tail              ? rgc_new_tailed(a->t, type, length)
@@ -33,6 +35,8 @@ pair make_object(actor *a, const shape *form, rgc_type type, shadow *type_object
     pair fresh = adopt(a->model, object, form, length);
     if (!object) return fresh;
     fresh.shadow->type = type, fresh.shadow->keeper = type_object;
+    if (is_fixed) fresh.shadow->home = object, a->model->fixed_objects++;
+    REQUIRE(!is_fixed || (uintptr_t)object % 16 == 0, "the fixed object at %p is not aligned", object);
     for (size_t left = has_fields(fresh) ? below(&a->dice, 3) : 0; left; left--) {
         size_t index = any_field(a, fresh);
         if (!fresh.shadow->fields[index]) field_store(a, fresh, index, *any_local(a), BY_INIT);
@@ -176,8 +180,8 @@ static void copy_long(actor *a) {
     size_t length = 1 + below(&a->dice, MOST_BYTES / (of_values ? sizeof(rgc_tagged) : sizeof(rgc_ref)));
     pair from = make_array(a, form, length), to = {0};
     rgc_frame frame = rgc_frame_enter(a->t);
-    rgc_root(a->t, &from.object);
-    rgc_root(a->t, &to.object);
+    root_local(a, &from.object);
+    root_local(a, &to.object);
     if (from.object) to = one_in(&a->dice, 2) ? from : make_array(a, form, length);
     if (to.object) {
         for (size_t i = 0; i < length; i += 1 + below(&a->dice, 2 * (size_t)MEAN_GAP))

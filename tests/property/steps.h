@@ -9,7 +9,7 @@ typedef struct {
 } step;
 
 /* Each list ends with an empty step. */
-extern const step graph_steps[], feature_steps[], fiber_steps[], pattern_steps[], shape_steps[];
+extern const step graph_steps[], feature_steps[], fiber_steps[], pattern_steps[], shape_steps[], word_steps[];
 
 size_t any_length(actor *a, const shape *form);
 
@@ -31,6 +31,10 @@ void set_destructor(model *m, const shape *form, rgc_type type);
 
 /* For an object that a collection, or the end of the heap, must have found dead. */
 void check_destroyed(const shadow *dead);
+
+/* words.c. The context is the model. */
+
+void visit_shared_roots(rgc_visitor *visitor, void *context);
 
 /* features.c */
 

@@ -30,12 +30,15 @@ void stages_begin(const program *p) {
     p->heap->gc.cycle.slice_ns = 0; /* so that an assist is too short to begin */
 }
 
+void stages_run_past(const program *p) {
+    assert_int_not_equal(stage_of(p), IDLE);
+    for (cycle_stage stage = stage_of(p); stage_of(p) == stage;)
+        cycle_step(&p->heap->gc, p->t, 0, RGC_SLICE_ASSIST); /* the shortest slice that there is */
+}
+
 void stages_run_to(const program *p, cycle_stage stage) {
     if (stage == DESTROYING && !has_destructors(&p->heap->gc)) stage++; /* the cycle skips it */
-    while (stage_of(p) != stage) {
-        assert_int_not_equal(stage_of(p), IDLE);
-        cycle_step(&p->heap->gc, p->t, 0, RGC_SLICE_ASSIST); /* the shortest slice that there is */
-    }
+    while (stage_of(p) != stage) stages_run_past(p);
     if (stage == IDLE) p->heap->gc.cycle.slice_ns = MAX_SLICE_NS;
 }
 

@@ -17,6 +17,9 @@ void stages_begin(const program *p);
 /* Returns when the cycle has just entered the stage; IDLE is its end. */
 void stages_run_to(const program *p, cycle_stage stage);
 
+/* Returns when the cycle has left the stage that it is in. */
+void stages_run_past(const program *p);
+
 /* Ends the cycle, and returns the bytes that it has marked. */
 size_t stages_finish(const program *p);
 
