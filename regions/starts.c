@@ -47,13 +47,21 @@ void starts_note_spanning(object_space *space, char *object, size_t bytes) {
         STORE_RELAXED(&entered->starts.spanning, object);
 }
 
-void starts_note_extent(object_space *space, char *object, size_t bytes) {
-    region *home = region_of(space, object);
-    size_t index = word_index(space, object);
+static void note_boundary(object_space *space, const char *address) {
+    region *home = region_of(space, address);
+    size_t index = word_index(space, address);
     spin_acquire(&home->anchors_lock);
     open_index(space, home);
     space->start_index[index / 64] |= UINT64_C(1) << index % 64;
     spin_release(&home->anchors_lock);
+}
+
+/* The end is a boundary too, so that no search for a later object reads this one before it has its header. */
+void starts_note_extent(object_space *space, char *object, size_t bytes) {
+    note_boundary(space, object);
+    if (object + bytes != region_end(space, region_of(space, object + bytes - 1)))
+        note_boundary(space, object + bytes);
+    size_t index = word_index(space, object);
     bits_clear_shared(space->hole_map, index, index + bytes / WORD_BYTES);
     starts_note_spanning(space, object, bytes);
 }
@@ -182,13 +190,13 @@ static char *walk_to(const search *in, char *object, const char *address) {
     }
 }
 
+/* The spanning object is read last and only if need be: it may be newly marked, or still lack its header. */
 static char *search_around(const search *in, const char *address) {
-    char *own_start, *spanning = spanning_object(in, &own_start);
-    if (address < own_start) return spanning;
-    if (is_in_gap(in, word_index(in->space, address))) return NULL;
-    char *boundary = nearest_boundary(in, word_index(in->space, address));
-    if (in->by_marks) spanning_object(in, &own_start); /* it may have been marked meanwhile */
-    return walk_to(in, MAX(boundary, own_start), address);
+    size_t index = word_index(in->space, address);
+    char *boundary = nearest_boundary(in, index), *spanning = NULL;
+    if (boundary == region_start(in->space, in->home)) spanning = spanning_object(in, &boundary);
+    if (address < boundary) return spanning;
+    return is_in_gap(in, index) ? NULL : walk_to(in, boundary, address);
 }
 
 char *starts_object_around(object_space *space, const char *address) {
