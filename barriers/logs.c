@@ -2,6 +2,8 @@
 #include <string.h>
 
 #include "barriers/slots/cards.h"
+#include "base/bits.h"
+#include "base/memory.h"
 
 void remembering_init(remembering_state *remembering, const remembering_kind *kind, object_space *space,
                       packet_store *store, pause_backlog *backlog) {
@@ -47,6 +49,31 @@ void remembering_hand_in_notes(remembering_state *remembering, remembering_notes
 void remembering_drop_notes(remembering_state *remembering, remembering_notes *notes) {
     packets_return(remembering->store, chain_take(&notes->pending));
     packets_return(remembering->store, chain_take(&notes->deferred));
+}
+
+void remembering_drop_repeats(remembering_state *remembering) {
+    ASSERT_ALONE_IN_PAUSE();
+    const object_space *space = remembering->space;
+    size_t bytes = space->accessible * space->region_bytes / sizeof(rgc_ref) / 8;
+    uint64_t *seen = memory_map_table(bytes);
+    packet *slots = queue_take_all(&remembering->pending.slots);
+    if (!seen) {
+        packets_return(remembering->store, slots);
+        remembering->has_overflowed = true;
+        return;
+    }
+    for (packet *part = slots; part; part = part->next) {
+        size_t kept = 0;
+        for (size_t i = 0; i < part->count; i++) {
+            size_t bit =
+                (size_t)(edge_inner_address(edge_from_entry(part->at[i])) - space->start) / sizeof(rgc_ref);
+            if (!bit_is_set(seen, bit)) part->at[kept++] = part->at[i];
+            bits_set(seen, bit, bit + 1);
+        }
+        part->count = kept;
+    }
+    queue_add(&remembering->pending.slots, slots);
+    memory_unmap_table(seen, bytes);
 }
 
 static pending_fields take_all(const remembering_state *remembering, slot_queues *pair) {

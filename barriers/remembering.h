@@ -56,6 +56,9 @@ void remembering_note(remembering_state *remembering, remembering_notes *notes, 
 void remembering_hand_in_notes(remembering_state *remembering, remembering_notes *notes);
 void remembering_drop_notes(remembering_state *remembering, remembering_notes *notes);
 
+/* Once the notes are handed in: leaves each field pending only once. Without memory, it overflows. */
+void remembering_drop_repeats(remembering_state *remembering);
+
 /* Enumerating. A visitor returns false to end the visit. */
 
 typedef struct {

@@ -11,6 +11,10 @@
 /* Undoing prefetches this many objects ahead. More hide a longer miss, but crowd the cache. */
 enum { UNDONE_AHEAD = 32 };
 
+/* A field that refers to a kept object is noted again as often as it was pending, so its entries can pile up
+ * from pause to pause. Above this many such notes, the repeats are dropped, which costs a few page faults. */
+enum { MOST_UNCHECKED_NOTES = 16 << 10 };
+
 #define EACH_WORKER(worker, job)                                                                             \
     for (evacuator *worker = (job)->parts->evacuators; worker < (job)->parts->evacuators + (job)->workers;   \
          worker++)
@@ -162,6 +166,7 @@ void evacuation_commit(evacuation *job, evacuation_result *result) {
     remembering_release(&parts->remembering, &job->remembered);
     region *young_region = without_large_rests(&parts->space, young_take_all(&parts->young));
     EACH_WORKER(worker, job) hand_over(&ending, worker);
+    if (ending.pin_visits > MOST_UNCHECKED_NOTES) remembering_drop_repeats(&parts->remembering);
     if (result->pins)
         ending.allowance = pin_allowance_for(parts, &pins, job->plan->pin_visits, ending.pin_visits);
     for (region *from_region = young_region, *next; from_region; from_region = next) {

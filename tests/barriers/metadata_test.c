@@ -40,6 +40,25 @@ static void a_field_that_is_emptied_and_refilled_is_carried_over_once(void **sta
     rgc_heap_destroy(p.heap);
 }
 
+/* No entry can tell from such a field that an earlier one has dealt with it. */
+static void fields_that_refer_to_kept_objects_do_not_pile_up(void **state) {
+    enum { FIELDS = 3000, REFILLS = 4, MOST_ENTRIES = 20000 };
+    program p = program_start_under(state, "heap=16m young=4m roots=conservative");
+    rgc_refs *array;
+    old_array(&p, &array, FIELDS);
+    for (uint32_t pause = 0; pause < 8; pause++) {
+        item *volatile kept = item_new(&p, pause);
+        for (size_t i = 0; i < (size_t)FIELDS * REFILLS; i++) {
+            rgc_store(p.t, &array->at[i % FIELDS], NULL);
+            rgc_store(p.t, &array->at[i % FIELDS], kept);
+        }
+        rgc_collect(p.t, RGC_YOUNG);
+        assert_in_range(queue_length(&p.heap->gc.parts.remembering.pending.slots), 0,
+                        MOST_ENTRIES / PACKET_WORDS);
+    }
+    rgc_heap_destroy(p.heap);
+}
+
 static void a_detach_leaves_only_its_entries_behind(void **state) {
     size_t count = scaled(40000);
     program p = program_start_under(state, "heap=64m");
@@ -179,6 +198,7 @@ static void stores_without_allocation_do_not_pile_up_deferred_fields(void **stat
 int main(void) {
     const struct CMUnitTest tests[] = {
         UNDER_EACH_COLLECTOR(a_field_that_is_emptied_and_refilled_is_carried_over_once),
+        UNDER_EACH_COLLECTOR(fields_that_refer_to_kept_objects_do_not_pile_up),
         UNDER_EACH_COLLECTOR(a_detach_leaves_only_its_entries_behind),
         UNDER_EACH_COLLECTOR(a_chain_of_ephemerons_costs_a_word_a_link),
         UNDER_EACH_COLLECTOR(old_garbage_with_records_brings_on_major_collections),

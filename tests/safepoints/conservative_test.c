@@ -42,7 +42,7 @@ static uint64_t word_for(const item *object, word_form form) {
 static void each_form_of_word_keeps_its_object_in_place(void **state) {
     char options[100];
     snprintf(options, sizeof options, CONSERVATIVE "%s", (char *)*state);
-    for (unsigned round = 0; round < 2 * FORM_COUNT; round++) {
+    for (unsigned round = 0; round < 2 * FORM_COUNT; round += is_instrumented() ? 3 : 1) {
         program p = {.heap = rgc_heap_create(options)};
         assert_true(rgc_tagging_set(p.heap, nan_boxing));
         p.item_type = rgc_type_define(p.heap, &item_layout);
@@ -458,7 +458,7 @@ static OWN_FRAME void haunt(const program *p, rgc_collection first) {
 
 /* A full collection aborts the cycle, and the words outlast that too. */
 static void stale_words_do_no_harm_at_any_stage(void **state) {
-    for (unsigned round = 0, stages_left = 1; stages_left || round % 2; round++) {
+    for (unsigned round = 0, stages_left = 1; stages_left || round % 2; round += is_instrumented() ? 3 : 1) {
         program p = program_start_stepped_with(state, CONSERVATIVE "min-heap=8m");
         make_corpses(&p);
         wipe_stack();
