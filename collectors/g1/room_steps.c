@@ -30,13 +30,13 @@ static bool cycle_could_help(const room_search *search) {
     return !search->gc->eden_is_gone && !heap_is_nearly_all_live(search->gc);
 }
 
-/* A fixed object uses up holes that it would fit but for its alignment, and each sweep brings them back. */
+/* Each sweep brings back the holes that were too small, so they count only if one fits. */
 static bool holes_have_grown(const room_search *search, size_t beyond_bytes) {
     const hole_offers *holes = &search->gc->parts.holes;
+    bool is_fixed = search->request.is_fixed;
+    size_t bytes = align_up(search->request.bytes, is_fixed ? FIXED_ALIGNMENT : WORD_BYTES);
     return needs_holes(search) && holes_bytes(holes, false) > beyond_bytes &&
-           (!search->request.is_fixed ||
-            holes_largest(holes) >=
-                bytes_sure_to_fit(align_up(search->request.bytes, FIXED_ALIGNMENT), true));
+           holes_largest(holes) >= bytes_sure_to_fit(bytes, is_fixed);
 }
 
 /* Finishes the cycle under way and then a fresh one, unless room comes sooner. */

@@ -476,8 +476,33 @@ static void hundreds_of_threads_share_the_holes_of_a_small_heap(void **state) {
     rgc_heap_destroy(p.heap);
 }
 
+/* Each marking takes the holes off offer until its sweep, which then seems to have made room. */
+static void holes_that_are_too_small_do_not_end_a_stall(void **state) {
+    (void)state;
+    enum { ARRAYS = 700, KEPT_PERIOD = 4, LONG_ARRAYS = 8 };
+    program p = program_start("heap=1m region=128k generational=off concurrent=off concurrent-workers=0 "
+                              "initiating-heap-percent=0 mixed-live-percent=0");
+    rgc_refs *table = rgc_new_refs(p.t, ARRAYS);
+    rgc_root(p.t, &table);
+    for (size_t i = 0; i < ARRAYS; i++) {
+        rgc_bytes *made = rgc_new_bytes(p.t, 1000);
+        rgc_store(p.t, &table->at[i], made);
+    }
+    for (size_t i = 0; i < ARRAYS; i++)
+        if (i % KEPT_PERIOD) rgc_store(p.t, &table->at[i], NULL);
+    uint64_t cycles = rgc_heap_stats(p.heap).concurrent_cycles;
+    for (size_t i = 0; i < LONG_ARRAYS; i++) {
+        rgc_bytes *made = rgc_new_bytes(p.t, 60000);
+        assert_non_null(made);
+        rgc_store(p.t, &table->at[KEPT_PERIOD * i + 1], made);
+    }
+    assert_in_range(rgc_heap_stats(p.heap).concurrent_cycles - cycles, 0, 4 * LONG_ARRAYS);
+    rgc_heap_destroy(p.heap);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(holes_that_are_too_small_do_not_end_a_stall),
         cmocka_unit_test(an_object_born_in_the_snapshot_is_marked_before_any_marker_can_reach_it),
         cmocka_unit_test(a_pretenured_object_is_born_marked_too),
         cmocka_unit_test(what_is_born_during_marking_is_not_weakly_dead),
