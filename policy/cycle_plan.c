@@ -9,9 +9,10 @@
  * millisecond; more starts cycles earlier, and so more often. */
 TUNED runway_stretch = 3.0;
 
-/* The runway is at most this share of the room above the live bytes. What is allocated during a cycle
- * outlasts it, so at one half the cycles follow each other without a break. */
-TUNED most_runway_share = 0.45;
+/* What is allocated during a cycle outlasts it, so a runway makes cycles more frequent. That may add this
+ * share to the mutators' time. Where cycles are dear, more spreads each more thinly, and less gains
+ * throughput. */
+TUNED most_runway_cost = 0.15;
 
 /* The cycle should end within this share of its runway; the rest is for error. */
 TUNED finish_share = 0.85;
@@ -23,10 +24,11 @@ TUNED slowest_share = 1.0 / 8;
 /* Until this share of the room has been used up, a cycle would find what the last one found. */
 TUNED least_entered_share = 1.0 / 8;
 
+/* The load is the time of a cycle over the time in which the mutators would fill the room. */
 static double runway_bytes(const cost_model *costs, double cycle_ns, double room_bytes, double old_per_byte) {
-    double wanted =
-        cycle_ns / costs->cycle_threads * runway_stretch / costs->mutator_ns_per_byte * old_per_byte;
-    return MIN(wanted, room_bytes * most_runway_share);
+    double filling_ns = room_bytes * costs->mutator_ns_per_byte / MAX(old_per_byte, 1e-9);
+    double load = cycle_ns / costs->cycle_threads / MAX(filling_ns, 1);
+    return room_bytes * MIN(load * runway_stretch, most_runway_cost / (most_runway_cost + load));
 }
 
 double cycle_brisk_rate(const cost_model *costs) {

@@ -51,10 +51,11 @@ size_t missing_free_bytes(const heap_figures *heap, size_t wanted_bytes, bool ha
     return has_eden ? missing_bytes : MIN(missing_bytes, heap->hole_bytes / 2);
 }
 
-/* Eden gives way when a cycle is late, so half of it counts as runway. A cycle that has overrun even that
- * keeps a little, or every allocation would wait for its end. */
-size_t runway_left(const heap_figures *heap, size_t wanted_bytes, bool has_eden) {
-    size_t limit_bytes = minus_or_zero(usable_bytes(heap), has_eden ? wanted_bytes / 2 : wanted_bytes);
+/* The young generation's regions are no runway: old objects in them would shrink eden, so that more is
+ * promoted, and only mixed pauses could win them back. A cycle that has overrun its runway keeps a little, or
+ * every allocation would wait for its end. */
+size_t runway_left(const heap_figures *heap, size_t wanted_bytes) {
+    size_t limit_bytes = minus_or_zero(usable_bytes(heap), wanted_bytes);
     return MAX(minus_or_zero(limit_bytes, old_bytes(heap)),
                minus_or_zero(limit_bytes, heap->live_bytes) / 32);
 }

@@ -35,4 +35,4 @@ old_space old_space_in(const heap_figures *heap, size_t wanted_bytes);
 size_t missing_free_bytes(const heap_figures *heap, size_t wanted_bytes, bool has_eden);
 
 /* The room that the cycle under way has left. */
-size_t runway_left(const heap_figures *heap, size_t wanted_bytes, bool has_eden);
+size_t runway_left(const heap_figures *heap, size_t wanted_bytes);

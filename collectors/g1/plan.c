@@ -94,7 +94,7 @@ rgc_marking_reason g1_reason_for_marking(const collector *gc, const old_space *o
 /* The mixed pauses need a part of the runway too. */
 void g1_set_pace(collector *gc) {
     heap_figures figures = figures_of(gc);
-    size_t runway_bytes = runway_left(&figures, g1_of(gc)->plan.wanted_bytes, !gc->tlabs_are_old);
+    size_t runway_bytes = runway_left(&figures, g1_of(gc)->plan.wanted_bytes);
     cycle_set_pace(gc, has_candidates(gc) ? runway_bytes / 2 : runway_bytes);
 }
 

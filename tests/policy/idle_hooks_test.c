@@ -91,7 +91,9 @@ static const rgc_policy idle_policies[] = {{.eden_bytes = same_eden},
 static void an_idle_hook_changes_no_pause(void **state) {
     size_t count = strstr(*state, "g1") ? 4 : strstr(*state, "cms") ? 3 : 2;
     char options[128];
-    snprintf(options, sizeof options, "%s heap=16m repeatable=on", (const char *)*state);
+    /* By itself, g1 may never lack free regions here, and so rank none. */
+    snprintf(options, sizeof options, "%s heap=16m repeatable=on%s", (const char *)*state,
+             count == 4 ? " mixed-live-percent=85" : "");
     expect_no_change(options, idle_policies, count);
 }
 

@@ -115,10 +115,12 @@ static void every_constant_has_a_program_that_needs_it(void **state) {
     (void)state;
     const need rows[] = {
         /* The estimator: noise, bursts, lost cores and empty pauses would each mislead it. */
-        {WITHOUT(sample_weight, 1), WORST_LOSS, {{{1024, 128, 0.1, 0.0001}}, .threads = 1, .cores = 16}},
+        {WITHOUT(sample_weight, 1),
+         P99_OVER_GOAL,
+         {{{4096, 16, 0, 1, .slots_per_byte = 0.002}}, .cores = 16, .loses_cores = true}},
         {WITHOUT(promotion_weight, 1),
          CYCLES,
-         {{{4096, 4, 0, 0.0001, .slots_per_byte = 0.02}}, .threads = 1, .loses_cores = true}},
+         {{{4096, 32, 0.001, 1, .slots_per_byte = 0.002}, {4096, 32, 0.001, 0.25, .roots_ms = 5}}}},
         {WITHOUT(most_surprise, 1e9),
          P99_OVER_GOAL,
          {{{1024, 32, 0.001, 0.0001}, {1024, 32, 0.001, 1}}, .threads = 1, .loses_cores = true}},
@@ -134,13 +136,23 @@ static void every_constant_has_a_program_that_needs_it(void **state) {
         {WITHOUT(peak_decay, 0), SLOWDOWN, {{{4096, 32, 0, 4, .has_lulls = true}}, 256, .cores = 8}},
         {WITHOUT(markings_per_defragmentation, 1e9),
          SLOWDOWN,
-         {{{1024, 32, 0, 1, .roots_ms = 5}}, .goal_ms = 0.3, .object_bytes = 1024}},
+         {{{4096, 32, 0, 0.0001, .roots_ms = 5}, {4096, 32, 0.1, 0.0001}},
+          .goal_ms = 50,
+          .object_bytes = 1024,
+          .misfits = 0.1}},
 
         /* Placement and tenuring. */
         {WITHOUT(cold_ns_per_byte, 0), CYCLES, {{{4096, 32, 0.001, 1}}, 66, .object_bytes = 1024}},
-        {WITHOUT(holes_per_marking, 0), SLOWDOWN, {{{1024, 4, 0.3, 0}}, 6}},
+        {WITHOUT(holes_per_marking, 0),
+         SLOWDOWN,
+         {{{4096, 32, 0.1, 16}}, .heap_mib = 53, .goal_ms = 0.3, .threads = 1}},
         {WITHOUT(promising_survival, 0), SLOWDOWN, {{{2048, 256, 0, 1, .roots_ms = 5}}}},
-        {WITHOUT(most_credit_goals, 1e-6), SLOWDOWN, {{{1024, 32, 0, 1, .slots_per_byte = 0.02}}, 40}},
+        {WITHOUT(most_credit_goals, 1e-6),
+         STALLED_SHARE,
+         {{{4096, 32, 0, 1}, {4096, 32, 0, 1, .slots_per_byte = 0.02}},
+          .heap_mib = 40,
+          .threads = 1,
+          .misfits = 0.1}},
         {WITHOUT(most_credit_goals, 1e9),
          SLOWDOWN,
          {{{8192, 32, 0, 0}, {2048, 32, 0.3, 0, .slots_per_byte = 0.05}}, 256, .dies_in_order = true}},
@@ -162,21 +174,25 @@ static void every_constant_has_a_program_that_needs_it(void **state) {
 
         /* The shares of the heap. */
         {WITHOUT(young_share, 1), SLOWDOWN, {{{1024, 4, 0.01, 0.25}}, 9, .dies_in_order = true}},
-        {WITHOUT(reserve_share, 0), STALLED_SHARE, {{{2048, 256, 0.1, 4}}, 312}},
+        {WITHOUT(reserve_share, 0), SLOWDOWN, {{{4096, 32, 0.001, 1}}, .heap_mib = 66}},
 
         /* The cycle. */
         {WITHOUT(runway_stretch, 1), WORST_LOSS, {{{1024, 128, 0.1, 0.0001}}, .threads = 1, .cores = 16}},
-        {WITHOUT(most_runway_share, 0.99), SLOWDOWN, {{{2048, 256, 0.1, 0, .slots_per_byte = 0.25}}, 512}},
+
+        {WITHOUT(most_runway_cost, 1e9), SLOWDOWN, {{{2048, 256, 0.3, 0}}, 384}},
         {WITHOUT(finish_share, 1), STALLED_SHARE, {{{4096, 4, 0.1, 1, .slots_per_byte = 0.02}}, 8}},
         {WITHOUT(slowest_share, 0),
          SLOWDOWN,
-         {{{1024, 4, 0, 0, .slots_per_byte = 0.02}}, 6, .cores = 16, .object_bytes = 1024}},
+         {{{4096, 32, 0, 0.0001, .roots_ms = 5}, {4096, 32, 0.1, 0.0001}},
+          .goal_ms = 50,
+          .object_bytes = 1024,
+          .misfits = 0.1}},
         {WITHOUT(least_entered_share, -1), CYCLES, {{{65536, 256, 0, 0}}, 272}},
 
         /* Defragmentation. */
         {WITHOUT(most_candidate_percent, 99),
-         STALLED_SHARE,
-         {{{1024, 32, 0.01, 0.25}}, 36, .object_bytes = 1024}},
+         SLOWDOWN,
+         {{{4096, 32, 1, 1}}, .heap_mib = 37, .object_bytes = 1024, .misfits = 0.1}},
         {WITHOUT(least_missing_share, 0), SLOWDOWN, {{{4096, 32, 1, 0, .roots_ms = 5}}}},
         {WITHOUT(least_missing_share, 1e9), PEAK_MIB, {{{1024, 4, 0, 4}}, .misfits = 0.1}},
     };

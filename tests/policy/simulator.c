@@ -93,7 +93,7 @@ static void take_figures(simulation *sim) {
 }
 
 static void set_pace(simulation *sim) {
-    size_t runway_bytes = runway_left(&sim->figures, sim->plan.wanted_bytes, sim->plan.has_eden);
+    size_t runway_bytes = runway_left(&sim->figures, sim->plan.wanted_bytes);
     bool rebuilds = sim->stage == REBUILDING;
     sim->assist_rate =
         cycle_assist_rate(&sim->costs, sim->predicted_ns, sim->done_ns, runway_bytes / (1 + rebuilds));
