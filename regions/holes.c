@@ -62,6 +62,10 @@ void holes_offer_mapped(hole_offers *holes, region *owner) {
     size_t first = first_word_of(space, owner) / 64, end = end_word_of(space, owner) / 64;
     for (size_t i = first; i < end; i++) {
         uint64_t bits = space->hole_map[i], marks = ~bits;
+        if (bits == -(uint64_t)(open_run != 0)) { /* a long hole or a long object goes on */
+            words += bits & 64, open_run += bits & 64;
+            continue;
+        }
         size_t low_run = marks ? (size_t)__builtin_ctzll(marks) : 64,
                free_words = (size_t)__builtin_popcountll(bits);
         words += free_words;
@@ -70,6 +74,7 @@ void holes_offer_mapped(hole_offers *holes, region *owner) {
         if (UNLIKELY(free_words > longest)) longest = MAX(longest, longest_run(bits));
         open_run = marks ? (size_t)__builtin_clzll(marks) : open_run + 64;
     }
+    longest = MAX(longest, open_run);
     owner->holes.bytes = longest * WORD_BYTES < MIN_HOLE_BYTES ? 0 : (uint32_t)(words * WORD_BYTES);
     owner->holes.are_roomy = words * WORD_BYTES >= runs * ROOMY_HOLE_BYTES;
     STORE_RELAXED(&owner->holes.largest, (uint32_t)(longest * WORD_BYTES));

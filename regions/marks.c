@@ -3,16 +3,15 @@
 
 #include <string.h>
 
+/* A store will do for the words in between, since is_marked reads only the first. The words are set in the
+ * order of their addresses, for starts.c. */
 static void mark_words(object_space *space, size_t from, size_t to, bool shared) {
-    for (size_t first = from, end; from < to; from = end) {
-        end = MIN((from | 63) + 1, to);
-        uint64_t bits = bit_span(from % 64, (end - 1) % 64 + 1);
-        /* A store will do, since is_marked reads only the first word. Release: pairs with starts.c. */
-        if (end - from == 64 && from != first)
-            __atomic_store_n(&space->marks[from / 64], bits, __ATOMIC_RELEASE);
-        else
-            mark_bits(&space->marks[from / 64], bits, shared);
-    }
+    uint64_t *word = &space->marks[from / 64], *last = &space->marks[(to - 1) / 64];
+    size_t end_bit = (to - 1) % 64 + 1;
+    mark_bits(word, bit_span(from % 64, word == last ? end_bit : 64), shared);
+    if (word == last) return;
+    while (++word < last) STORE_RELAXED(word, UINT64_MAX);
+    mark_bits(last, bit_span(0, end_bit), shared);
 }
 
 void mark_across_blocks(object_space *space, char *object, size_t bytes, bool shared) {

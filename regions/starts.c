@@ -77,16 +77,22 @@ bool starts_await_sweep(const object_space *space, const region *of) {
            of->starts.swept_after != space->trusted_markings;
 }
 
+/* GCC makes vector code only of a loop whose length it knows. A region has a multiple of this many blocks. */
+enum { BLOCKS_AT_ONCE = MIN_REGION_BYTES / BLOCK_BYTES };
+
+static void invert(uint64_t *restrict map, const uint64_t *restrict marks, size_t count) {
+    for (size_t done = 0; done < count; done += BLOCKS_AT_ONCE)
+        for (size_t i = 0; i < BLOCKS_AT_ONCE; i++) map[done + i] = ~marks[done + i];
+}
+
 /* A region without gaps leaves its part of the map untouched. */
 void starts_keep_marked(object_space *space, region *swept) {
     size_t first = first_block_of(space, swept), count = blocks_per_region(space);
     const uint64_t *restrict marks = &space->marks[first];
-    uint64_t *restrict map = &space->hole_map[first];
     bool has_gaps = marked_region_start(space, swept) != region_end(space, swept) &&
                     bit_find(marks, 0, count * 64, false) < count * 64;
     spin_acquire(&swept->anchors_lock);
-    if (has_gaps)
-        for (size_t i = 0; i < count; i++) map[i] = ~marks[i];
+    if (has_gaps) invert(&space->hole_map[first], marks, count);
     if (swept->starts.has_index)
         for (size_t i = 0; i < count; i++) space->start_index[first + i] &= marks[i];
     swept->starts.map = has_gaps ? MAP_OF_GAPS : MAP_UNUSED;
