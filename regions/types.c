@@ -177,7 +177,7 @@ static rgc_type take_number(type_table *types, const type_details *details) {
     size_t type = types->first_free ? types->first_free : types->count;
     if (type == MAX_TYPES)
         return fail("no room for type '%s': a heap holds at most %zu types", details->name,
-                    MAX_TYPES - FIRST_USER_TYPE);
+                    MAX_TYPES - RGC_TYPE_FIRST);
     if (types->bytes + metaspace_bytes(details) > types->limit_bytes)
         return fail("no room for type '%s': the metaspace is full (MaxMetaspaceSize is %zu bytes)",
                     details->name, types->limit_bytes);
@@ -219,7 +219,7 @@ void types_unload(type_table *types, rgc_type type) {
 static bool may_get_destructor(const type_table *types, rgc_type type) {
     const type_entry *entry = types_find(types, type);
     if (!entry) return fail("%u is not a type of this heap", type);
-    if (type < FIRST_USER_TYPE)
+    if (type < RGC_TYPE_FIRST)
         return fail("type '%s' is the library's own, and takes no destructor", entry->details->name);
     return !entry->has_destructor || fail("type '%s' has a destructor already", entry->details->name);
 }
@@ -240,7 +240,7 @@ bool types_set_destructor(type_table *types, rgc_type type, rgc_destructor *dest
 
 static bool define_builtin_types(type_table *types) {
     /* The shapes are listed in the order of their type numbers. */
-    const rgc_shape shapes[FIRST_USER_TYPE - 1] = {
+    const rgc_shape shapes[RGC_TYPE_FIRST - 1] = {
         {{"rgc_refs", sizeof(rgc_refs), NULL, 0}, .tail = RGC_TAIL_REFS},
         {{"rgc_bytes", sizeof(rgc_bytes), NULL, 0}, .tail = RGC_TAIL_BYTES},
         {{"rgc_values", sizeof(rgc_values), NULL, 0}, .tail = RGC_TAIL_VALUES},

@@ -14,7 +14,7 @@
 #define MAX_FIXED_BYTES ((size_t)1 << 30)
 
 /* A filler is a dummy object that covers a gap, so that a walk can step over it. */
-enum { TYPE_FILLER = RGC_TYPE_TYPE_OBJECT + 1, FIRST_USER_TYPE };
+enum { TYPE_FILLER = RGC_TYPE_FIRST - 1 };
 
 typedef struct {
     rgc_header header;

@@ -215,7 +215,7 @@ void *rgc_slow_new(rgc_thread *t, rgc_type type, size_t length) {
 }
 
 void *rgc_new_fixed(rgc_thread *t, rgc_type type, size_t length) {
-    if (type >= RGC_TYPE_REFERENCE && type < FIRST_USER_TYPE)
+    if (type >= RGC_TYPE_REFERENCE && type < RGC_TYPE_FIRST)
         return fail("only the library makes objects of the type '%s'", rgc_type_name(heap_of(t), type)), NULL;
     return allocate(t, type, length, true);
 }

@@ -101,7 +101,7 @@ static void check_access(rgc_thread *t, rgc_check_kind kind, const void *field, 
     const heap_parts *parts = parts_of(t);
     const object_space *space = &parts->space;
     bool is_value = kind >= RGC_CHECK_LOAD_VALUE,
-         is_load = kind == RGC_CHECK_LOAD || kind == RGC_CHECK_LOAD_VALUE;
+         is_load = kind == RGC_CHECK_LOAD || kind == RGC_CHECK_LOAD_NONNULL || kind == RGC_CHECK_LOAD_VALUE;
     const char *verb = is_load ? "loaded from" : "stored into";
     if (!space_contains(space, field))
         report_fault(parts, "%p was %s, but is no field of an object of this heap", field, verb);
@@ -113,6 +113,8 @@ static void check_access(rgc_thread *t, rgc_check_kind kind, const void *field, 
     const void *held =
         is_value ? rgc_fast_value_object(&space->tagging, rgc_load_value(t, field)) : rgc_load(t, field);
     if (is_bad_target(space, held, is_value)) report_bad_content(t, field, is_value, held);
+    if (kind == RGC_CHECK_LOAD_NONNULL && !held)
+        report_fault(parts, "%s holds NULL, but was loaded with rgc_load_nonnull", find_field(t, field).text);
     if (kind == RGC_CHECK_INIT || kind == RGC_CHECK_INIT_VALUE) check_initialization(t, field, held);
 }
 

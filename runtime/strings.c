@@ -1,7 +1,7 @@
 /* The string pool: weak anchors in a table that is read without locks.
  *
- * Invariant (canonical): at most one live entry holds any given bytes. A dead entry matches nothing, and
- * stays beside its successor until the table's maintenance frees it. */
+ * Invariant (canonical): at most one live entry holds any given type and bytes. A dead entry matches nothing,
+ * and stays beside its successor until the table's maintenance frees it. */
 #include <string.h>
 
 #include "base/error.h"
@@ -21,9 +21,10 @@ ASSERT_FITS_A_RECORD(entry);
 
 typedef struct {
     rgc_thread *thread;
+    rgc_type type;
     const void *bytes;
     size_t length;
-    rgc_bytes *found;
+    void *found;
     bool is_undecided; /* the search met an entry whose string a finalisable object may yet keep alive */
 } lookup;
 
@@ -56,32 +57,45 @@ static bool weak_reads_are_undecided(const collector *gc, const rgc_thread *t) {
     return weak_reads_may_be_undecided(&gc->parts);
 }
 
+/* A tail's length is left out, as it follows from the number of bytes. */
+static lookup lookup_of(rgc_thread *t, const char *string) {
+    const type_entry *type = type_of(&parts_of(t)->space.types, string);
+    size_t first = type->tail ? sizeof(rgc_bytes) : sizeof(rgc_header);
+    size_t end = type->fixed_bytes + (type->tail ? (size_t)length_of(string) * type->element_bytes : 0);
+    return (lookup){.thread = t, .type = rgc_type_of(string), .bytes = string + first, .length = end - first};
+}
+
 static bool matches(const rcu_node *node, void *key) {
     lookup *sought = key;
     rgc_thread *t = sought->thread;
     weak_answer answer = weak_read_anchor(parts_of(t), t, &CONTAINER_OF(node, entry, node)->anchor);
     sought->is_undecided = answer.verdict == WEAK_UNDECIDED;
     if (answer.verdict != WEAK_ALIVE) return sought->is_undecided;
-    rgc_bytes *string = weak_target(parts_of(t), answer);
-    if (string->length != sought->length || memcmp(string->data, sought->bytes, sought->length) != 0)
+    char *string = weak_target(parts_of(t), answer);
+    lookup held = lookup_of(t, string);
+    if (held.type != sought->type || held.length != sought->length ||
+        memcmp(held.bytes, sought->bytes, held.length) != 0)
         return false;
     sought->found = string;
     return true;
 }
 
-static inline rgc_bytes *find_equal(rgc_thread *t, const rgc_bytes *string, uint64_t hash) {
-    lookup sought = {.thread = t, .bytes = string->data, .length = string->length};
+static void *find_equal(rgc_thread *t, const void *string, uint64_t hash) {
+    lookup sought = lookup_of(t, string);
     rcu_table_find(&heap_of(t)->strings, t, hash, matches, &sought);
     return sought.found;
 }
 
 /* Adds the string unless an equal one is there, and returns the one that the pool has. */
-static rgc_bytes *add(rgc_thread *t, rgc_bytes *string, uint64_t hash, entry *added_entry) {
+static void *add(rgc_thread *t, void *string, uint64_t hash) {
+    entry *added_entry = anchored_take_record(t, "an entry of the string pool");
+    if (!added_entry) return NULL;
+    *added_entry = (entry){.anchor = {.strength = ANCHOR_WEAK, .role = ROLE_STRING}};
     rgc_frame frame = rgc_frame_enter(t);
     rgc_root(t, &string);
     lookup sought = {0};
     while (!sought.found) {
-        sought = (lookup){.thread = t, .bytes = string->data, .length = string->length};
+        sought = lookup_of(t, string);
         anchored_lock_and_add(t, &added_entry->anchor, string);
         if (rcu_table_add(&heap_of(t)->strings, t, hash, matches, &sought, &added_entry->node)) break;
         /* The anchor is removed before any safepoint, or a fork could keep an entry that is in no table. */
@@ -105,18 +119,15 @@ static bool make_room(rgc_thread *t, uint64_t hash) {
     uint64_t start_ns = now_ns();
     bool has_room = rcu_table_make_room(strings, t, hash);
     if (now_ns() - start_ns > MAX_ASSIST_SLICES * MAX_SLICE_NS) report_stall(collector_of(t), t, start_ns);
-    return has_room;
+    return has_room || fail("out of memory for the string pool");
 }
 
 static rgc_bytes *copy_and_add(rgc_thread *t, const void *bytes, size_t length, uint64_t hash) {
-    if (!make_room(t, hash)) return fail("out of memory for the string pool"), NULL;
+    if (!make_room(t, hash)) return NULL;
     rgc_bytes *string = rgc_new_bytes(t, length);
     if (!string) return NULL;
     memcpy(string->data, bytes, length);
-    entry *added_entry = anchored_take_record(t, "an entry of the string pool");
-    if (!added_entry) return NULL;
-    *added_entry = (entry){.anchor = {.strength = ANCHOR_WEAK, .role = ROLE_STRING}};
-    return add(t, string, hash, added_entry);
+    return add(t, string, hash);
 }
 
 /* A pointer into an object cannot be rooted, so the bytes are taken out of the heap before anything moves. */
@@ -134,10 +145,29 @@ rgc_bytes *rgc_intern(rgc_thread *t, const void *bytes, size_t length) {
     if (length > UINT32_MAX)
         return fail("a string of %zu bytes is over the limit of %u", length, UINT32_MAX), NULL;
     if (length) check_field(t, bytes, "interned");
-    lookup sought = {.thread = t, .bytes = length ? bytes : "", .length = length};
+    lookup sought = {.thread = t, .type = RGC_TYPE_BYTES, .bytes = length ? bytes : "", .length = length};
     uint64_t hash = hash_bytes(heap_of(t), sought.bytes, length);
     rcu_table_find(&heap_of(t)->strings, t, hash, matches, &sought);
     if (sought.found) return stress_point_keeping(t, &sought.found), sought.found;
     return space_contains(&parts_of(t)->space, sought.bytes) ? add_from_heap(t, sought.bytes, length, hash)
                                                              : copy_and_add(t, sought.bytes, length, hash);
+}
+
+void *rgc_intern_object(rgc_thread *t, void *object) {
+    if (!require_object(t, object, __func__)) return NULL;
+    const type_entry *type = type_of(&parts_of(t)->space.types, object);
+    if (type->details->ref_count || type->details->value_count || type->tail >= RGC_TAIL_REFS)
+        return fail("an object of type '%s' cannot be pooled, since it may hold references",
+                    type->details->name),
+               NULL;
+    stress_point_keeping(t, &object);
+    lookup own = lookup_of(t, object);
+    uint64_t hash = hash_bytes(heap_of(t), own.bytes, own.length);
+    void *found = find_equal(t, object, hash);
+    if (found) return found;
+    rgc_frame frame = rgc_frame_enter(t);
+    rgc_root(t, &object);
+    bool has_room = make_room(t, hash);
+    rgc_frame_leave(t, frame);
+    return has_room ? add(t, object, hash) : NULL;
 }

@@ -28,6 +28,7 @@ struct Old : Young {
 TIME_CALLS(type_of, Old, DoNotOptimize(rgc_type_of(f.node)));
 TIME_CALLS(load, Old, DoNotOptimize(rgc_load(f.t, f.refs->at)));
 TIME_CALLS(load_value, Old, DoNotOptimize(rgc_load_value(f.t, f.values->at)));
+TIME_CALLS(load_nonnull, Old, DoNotOptimize(rgc_load_nonnull(f.t, f.refs->at)));
 TIME_CALLS(load_plain, Old, DoNotOptimize(rgc_load_plain(f.t, f.refs->at)));
 TIME_CALLS(load_value_plain, Old, DoNotOptimize(rgc_load_value_plain(f.t, f.values->at)));
 TIME_AT_BOTH_AGES(store, rgc_store(f.t, f.refs->at, f.node));

@@ -43,4 +43,5 @@ struct Destructible : Mutator {
 TIME_CALLS(destructor_new_and_run, Destructible, f.new_node());
 
 TIME_CALLS(intern_known, Holders, must(rgc_intern(f.t, "interned", 8)));
+TIME_CALLS(intern_known_object, Holders, must(rgc_intern_object(f.t, f.string)));
 TIME_CALLS(intern_new, Holders, must(rgc_intern(f.t, &++f.serial, sizeof f.serial)));

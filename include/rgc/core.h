@@ -90,7 +90,8 @@ typedef struct {
 
 typedef uint32_t rgc_type;
 
-/* The types of the library's own objects. */
+/* The types of the library's own objects. A heap numbers the program's from RGC_TYPE_FIRST on, in the order
+ * of their definition, until it unloads one. */
 enum {
     RGC_TYPE_REFS = 1,
     RGC_TYPE_BYTES,
@@ -99,7 +100,8 @@ enum {
     RGC_TYPE_QUEUE,
     RGC_TYPE_EPHEMERON,
     RGC_TYPE_LOADER,
-    RGC_TYPE_TYPE_OBJECT
+    RGC_TYPE_TYPE_OBJECT,
+    RGC_TYPE_FIRST = RGC_TYPE_TYPE_OBJECT + 2
 };
 
 /* Any thread, attached or not, may define a type at any time. The layout is copied. */
@@ -127,6 +129,9 @@ RGC_INLINE void rgc_store(rgc_thread *t, rgc_ref *field, void *value);
 /* rgc_load for a field that no other thread of the program stores to meanwhile. It is not atomic, so the
  * compiler may merge it with others, or move it out of a loop. */
 RGC_INLINE void *rgc_load_plain(rgc_thread *t, const rgc_ref *field);
+
+/* rgc_load_plain for a field that does not hold NULL, which saves the test for that. */
+RGC_INLINE void *rgc_load_nonnull(rgc_thread *t, const rgc_ref *field);
 
 /* rgc_store for a still empty field of the object just allocated, before that object is stored anywhere
  * and before any call that may move objects. */

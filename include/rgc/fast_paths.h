@@ -61,8 +61,9 @@ RGC_API void rgc_slow_satb(rgc_thread *t, uint32_t overwritten, const void *fiel
 RGC_API void rgc_slow_remember(rgc_thread *t, uintptr_t edge);
 
 typedef enum {
-    RGC_CHECK_CALL,  /* any call that needs a running thread */
-    RGC_CHECK_LOAD,  /* `place` is an rgc_ref */
+    RGC_CHECK_CALL, /* any call that needs a running thread */
+    RGC_CHECK_LOAD, /* `place` is an rgc_ref */
+    RGC_CHECK_LOAD_NONNULL,
     RGC_CHECK_STORE, /* `object` is about to be stored in the rgc_ref at `place` */
     RGC_CHECK_INIT,
     RGC_CHECK_LOAD_VALUE, /* `place` is an rgc_tagged */
@@ -198,6 +199,12 @@ RGC_INLINE void *rgc_load(rgc_thread *t, const rgc_ref *field) {
  * cannot see into. So it never races with a plain load, and no loaded value is kept across one. */
 RGC_INLINE void *rgc_load_plain(rgc_thread *t, const rgc_ref *field) {
     RGC_CHECK(t, RGC_CHECK_LOAD, field, NULL);
+    return rgc_fast_object(t, field->opaque);
+}
+
+RGC_INLINE void *rgc_load_nonnull(rgc_thread *t, const rgc_ref *field) {
+    RGC_CHECK(t, RGC_CHECK_LOAD_NONNULL, field, NULL);
+    if (!field->opaque) __builtin_unreachable();
     return rgc_fast_object(t, field->opaque);
 }
 

@@ -55,6 +55,10 @@ RGC_API size_t rgc_finalizers_run(rgc_thread *t, uint64_t timeout_ns);
 /* The pool holds its strings weakly. The bytes may lie in a heap object. Do not write to the result. */
 RGC_API rgc_bytes *rgc_intern(rgc_thread *t, const void *bytes, size_t length);
 
+/* The one pooled object of this one's type, which has no references, with the same bytes after the header. If
+ * there was none, that is the argument, which must not be written from then on. */
+RGC_API void *rgc_intern_object(rgc_thread *t, void *object);
+
 /* The object's identity hash. It stays the same when the object moves, and is 0 only if the call failed. */
 RGC_API uint64_t rgc_hash(rgc_thread *t, void *object);
 

@@ -21,7 +21,8 @@ RGC_API void rgc_stack_remove(rgc_thread *t, rgc_stack *stack);
 RGC_API void rgc_stack_switch(rgc_thread *t, rgc_stack *to, void (*jump)(void *context), void *context);
 
 /* A callback visits the runtime's own roots, a few times in each pause, and the same ones each time. It runs
- * on any thread, but never beside another, and may call only the three functions below. */
+ * on any thread, but never beside another, and may call only the three functions below. Objects may be moving
+ * meanwhile, so it reads only fixed and pinned ones, and no other root. */
 typedef struct rgc_visitor rgc_visitor;
 typedef void (*rgc_root_callback)(rgc_visitor *visitor, void *context);
 RGC_API bool rgc_root_callback_add(rgc_thread *t, rgc_root_callback callback, void *context);

@@ -57,7 +57,7 @@ void write_through_loads(rgc_thread *t, node *first) {
     rgc_cas_value(t, &next_of(t, first)->value, 1, 3);
     rgc_store_value(t, &first->value,
                     rgc_load_value_plain(t, &AS(node *, rgc_load_plain(t, &first->next))->value));
-    rgc_store(t, &AS(rgc_refs *, rgc_load(t, &first->name))->at[2], first);
+    rgc_store(t, &AS(rgc_refs *, rgc_load_nonnull(t, &first->name))->at[2], first);
     printf("%u\n", rgc_type_of(next_of(t, first)));
 }
 

@@ -179,6 +179,8 @@ static field field_at(pair of, size_t index) {
 /* The shadow's lock keeps other threads from storing, so a plain load will do as well. */
 static rgc_value load_field(actor *a, field at, bool is_plain) {
     if (at.is_value) return is_plain ? rgc_load_value_plain(a->t, at.place) : rgc_load_value(a->t, at.place);
+    const rgc_ref *ref = at.place;
+    if (is_plain && ref->opaque && one_in(&a->dice, 2)) return box(a->model, rgc_load_nonnull(a->t, ref));
     return box(a->model, is_plain ? rgc_load_plain(a->t, at.place) : rgc_load(a->t, at.place));
 }
 

@@ -311,6 +311,14 @@ static void an_access_inside_a_safe_region_is_named(void **state) {
     expect_fault(allocate_inside_safe_region, state, "", "allocated", "inside a safe region");
 }
 
+static void load_empty_field_as_nonnull(program *p) {
+    rgc_load_nonnull(p->t, &new_box(p)->second);
+}
+
+static void a_null_that_was_ruled_out_is_named(void **state) {
+    expect_fault(load_empty_field_as_nonnull, state, "", "offset 8 of the 'box'", "holds NULL");
+}
+
 /* AddressSanitizer would move the variable off the stack. */
 __attribute__((noinline, no_sanitize_address)) static void return_early(const program *p) {
     box *local = new_box(p);
@@ -495,6 +503,7 @@ int main(void) {
         UNDER_EACH_COLLECTOR(an_access_inside_a_safe_region_is_named),
         UNDER_EACH_COLLECTOR(a_bad_layout_is_named),
         UNDER_EACH_COLLECTOR(a_correct_program_hears_nothing),
+        UNDER_COLLECTOR(a_null_that_was_ruled_out_is_named, "g1"),
         UNDER_COLLECTOR(an_unbalanced_frame_is_named, "g1"),
         UNDER_COLLECTOR(a_write_to_a_parked_range_is_named, "g1"),
         UNDER_COLLECTOR(a_borrowed_thread_is_named, "g1"),

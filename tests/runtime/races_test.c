@@ -98,7 +98,7 @@ static void a_fork_locks_no_heap_while_it_waits_for_another(void **state) {
     crowd_start(&all, &p, 1, define_in_another_heap, first);
     crowd_await(&all);
     pid_t child = child_start();
-    if (!child) child_end(rgc_type_name(first, FIRST_USER_TYPE) != NULL);
+    if (!child) child_end(rgc_type_name(first, RGC_TYPE_FIRST) != NULL);
     crowd_join(&all);
     assert_true(child_wait(child));
     rgc_heap_destroy(p.heap);

@@ -156,11 +156,53 @@ static void threads_agree_while_the_pool_grows_and_shrinks(void **state) {
     rgc_heap_destroy(p.heap);
 }
 
+typedef struct {
+    rgc_header header;
+    uint32_t length, tag;
+    char text[];
+} symbol;
+
+static symbol *intern_symbol(const program *p, rgc_type type, uint32_t tag, const char *text) {
+    symbol *made = rgc_new_tailed(p->t, type, strlen(text));
+    made->tag = tag;
+    memcpy(made->text, text, made->length);
+    return rgc_intern_object(p->t, made);
+}
+
+static void objects_are_pooled_by_their_type_and_all_their_bytes(void **state) {
+    program p = program_start_under(state, "heap=16m stress=1");
+    const rgc_shape shape = {.fixed = {.name = "symbol", .size = offsetof(symbol, text)},
+                             .tail = RGC_TAIL_BYTES};
+    rgc_type type = rgc_type_define_shape(p.heap, &shape), other_type = rgc_type_define_shape(p.heap, &shape);
+    assert_true(p.item_type == RGC_TYPE_FIRST && type == RGC_TYPE_FIRST + 1 &&
+                other_type == RGC_TYPE_FIRST + 2);
+    symbol *first = intern_symbol(&p, type, 1, "name");
+    rgc_root(p.t, &first);
+    symbol *found = intern_symbol(&p, type, 1, "name");
+    assert_ptr_equal(found, first);
+    found = intern_symbol(&p, type, 2, "name");
+    assert_true(found != first && found->tag == 2);
+    found = intern_symbol(&p, type, 1, "names");
+    assert_true(found != first && found->length == 5);
+    found = intern_symbol(&p, other_type, 1, "name");
+    assert_int_equal(rgc_type_of(found), other_type);
+    assert_int_equal(rgc_type_of(rgc_intern(p.t, "\1\0\0\0name", 8)), RGC_TYPE_BYTES);
+
+    const watch *on_first = watch_new(&p, first);
+    first = NULL;
+    rgc_collect(p.t, RGC_FULL);
+    assert_null(watched(&p, on_first));
+    assert_null(rgc_intern_object(p.t, item_new(&p, 1)));
+    assert_error_has("'item' cannot be pooled");
+    rgc_heap_destroy(p.heap);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         UNDER_EACH_COLLECTOR(equal_bytes_give_one_string_wherever_it_moves),
         UNDER_EACH_COLLECTOR(the_bytes_may_lie_in_an_object_that_moves_or_dies),
         UNDER_EACH_COLLECTOR(the_pool_is_made_on_first_use_and_shrinks_again),
+        UNDER_EACH_COLLECTOR(objects_are_pooled_by_their_type_and_all_their_bytes),
         UNDER_EACH_COLLECTOR(allocation_alone_frees_the_dead_entries),
         UNDER_MARKING_COLLECTORS(a_string_asked_for_at_any_stage_of_a_cycle_stays_the_only_one),
         UNDER_MARKING_COLLECTORS(a_string_that_a_finalizer_brings_back_is_still_the_only_one),

@@ -91,6 +91,7 @@ static inline bool rgc_cas(rgc_thread *t, rgc_ref *field, void *expected, void *
     ((void)(heap), (rgc_type)(((layout)->size + GC_GRANULE_BYTES - 1) / GC_GRANULE_BYTES))
 #define rgc_load(t, field) ((void)(t), __atomic_load_n(&(field)->pointer, __ATOMIC_ACQUIRE))
 #define rgc_load_plain(t, field) ((void)(t), (field)->pointer)
+#define rgc_load_nonnull rgc_load_plain
 #define rgc_store(t, field, value)                                                                           \
     ((void)(t), __atomic_store_n(&(field)->pointer, (void *)(value), __ATOMIC_RELEASE))
 #define rgc_init(t, field, value) ((void)(t), (void)((field)->pointer = (value)))
