@@ -39,7 +39,7 @@ typedef struct {
     bool eden_was_full, backlog_was_full;
     unsigned workers, mutators;
     size_t allocated_bytes;            /* since the pause before */
-    size_t eden_bytes, survivor_bytes; /* in use before the pause */
+    size_t eden_bytes, survivor_bytes; /* in use before the pause; the second, of copied objects */
     size_t copied_bytes, recopied_bytes, promoted_bytes;
     double young_work, old_work;
     uint64_t fixed_ns, variable_ns;

@@ -209,7 +209,7 @@ region *young_take_all(young_generation *young) {
     young->region_count = young->survivor_count = 0;
     young->span = 0;
     young->gaps = NULL_REFERENCE;
-    young->gap_bytes = young->wasted_bytes = 0;
+    young->gap_bytes = young->wasted_bytes = young->kept_bytes = 0;
     STORE_RELAXED(&young->eden_bytes, 0);
     STORE_RELAXED(&young->survivor_bytes, 0);
     return young_regions;

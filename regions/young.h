@@ -18,6 +18,7 @@ typedef struct {
     size_t gap_bytes;  /* the size of the gaps that the last pause gave to eden */
     size_t eden_bytes; /* atomic */
     size_t survivor_bytes;
+    size_t kept_bytes;        /* those of them that the last pause did not copy: pinned and large objects */
     uint64_t allocated_bytes; /* atomic: the total since the heap was made, old space included */
 
     size_t wasted_bytes;  /* atomic: space in young regions that extents would have saved */
@@ -47,6 +48,12 @@ bool eden_has_room(const young_generation *young);
 
 /* In a pause: whether the gaps that could take an object of this size come to a region or more. */
 bool eden_has_gaps(const young_generation *young, size_t bytes);
+
+/* The survivors whose fate shows whether ageing pays. Those that are kept in place would seem to have died,
+ * since the next pause does not copy them either. */
+static inline size_t young_aged_bytes(const young_generation *young) {
+    return young->survivor_bytes - young->kept_bytes;
+}
 
 void young_add_region(young_generation *young, region *joining);
 

@@ -46,6 +46,7 @@ static void settle_large(commit *ending, region *first_region) {
     *header = (*header & ~HEADER_KEPT) + ((uint32_t)ages << AGE_SHIFT);
     if (stays_young) {
         ending->job->survivor_room -= bytes;
+        parts->young.kept_bytes += bytes;
         ending->result->age_bytes[age + ages] += bytes;
     } else if (lives) {
         ending->result->promoted_bytes += bytes;

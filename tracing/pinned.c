@@ -66,6 +66,7 @@ void pinned_region_join_eden(heap_parts *parts, region *pinned, size_t live_byte
     pinned->is_survivor = false;
     young_add_region(&parts->young, pinned);
     STORE_RELAXED(&parts->young.survivor_bytes, parts->young.survivor_bytes + live_bytes);
+    parts->young.kept_bytes += live_bytes;
     for (reference gaps = fill_unmarked(&parts->space, pinned, MIN_EDEN_GAP_BYTES);
          !reference_is_null(gaps);) {
         char *end, *gap = hole_chain_take(&parts->space, &gaps, &end);

@@ -124,8 +124,8 @@ scavenge classic_scavenge(stop *s, rgc_cause cause, bool promotes_all) {
     const heap_config *config = &parts->config;
     collection_begin(s, RGC_PAUSE_YOUNG, cause);
     collection_report_regions(s);
-    scavenge done = {.eden_bytes = parts->young.eden_bytes, .aged_bytes = parts->young.survivor_bytes};
-    size_t useful_workers = (done.eden_bytes + done.aged_bytes) / BYTES_PER_WORKER;
+    scavenge done = {.eden_bytes = parts->young.eden_bytes, .aged_bytes = young_aged_bytes(&parts->young)};
+    size_t useful_workers = (done.eden_bytes + parts->young.survivor_bytes) / BYTES_PER_WORKER;
     evacuation_plan plan = {
         .workers = config->parallel_young ? (unsigned)CLAMP(useful_workers, 1, config->workers) : 1,
         .tenuring_threshold = promotes_all ? 0 : gc->tenuring_threshold,

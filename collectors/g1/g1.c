@@ -176,7 +176,7 @@ static void collect_young(stop *s, rgc_cause cause, unsigned needs) {
                            .eden_was_full = parts->young.eden_bytes >= parts->young.eden_limit / 2,
                            .backlog_was_full = backlog_is_full(&parts->backlog),
                            .eden_bytes = parts->young.eden_bytes,
-                           .survivor_bytes = parts->young.survivor_bytes,
+                           .survivor_bytes = young_aged_bytes(&parts->young),
                            .young_work = (double)parts->backlog.work,
                            .old_work = old_part.work};
     evacuation_result result = {0};

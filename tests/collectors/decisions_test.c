@@ -7,7 +7,7 @@
 #include "tests/support/stages.h"
 
 typedef struct {
-    uint64_t collections, digest;
+    uint64_t collections, ageing_collections, digest;
     size_t most_capacity_bytes;
     unsigned eden_reasons, marking_reasons; /* a bit for each one seen */
 } observations;
@@ -25,6 +25,7 @@ static void observe(const rgc_event *event, void *context) {
                                 after->old_bytes,          after->eden_capacity};
     for (size_t i = 0; i < COUNT_OF(figures); i++) seen->digest = mix64(seen->digest ^ figures[i]);
     seen->collections++;
+    seen->ageing_collections += collection->tenuring_threshold != 0;
     seen->most_capacity_bytes = MAX(seen->most_capacity_bytes, after->old_capacity + after->eden_capacity);
     seen->eden_reasons |= 1U << collection->decision.eden;
     seen->marking_reasons |= 1U << collection->decision.marking;
@@ -187,6 +188,20 @@ static void an_eden_without_free_regions_brings_on_a_cycle(void **state) {
     rgc_heap_destroy(p.heap);
 }
 
+/* All that survives one pause survives the next, so ageing is only sampled. */
+static void a_pinned_object_is_not_taken_for_a_survivor_that_has_died(void **state) {
+    (void)state;
+    observations seen;
+    program p = start_observed(NULL, "heap=128m min-heap=128m", &seen);
+    item *chain = NULL;
+    rgc_root(p.t, &chain);
+    for (size_t round = 0; round < 400; round++)
+        assert_true(rgc_pin(p.t, item_new(&p, 1)) && items_prepend(&p, &chain, 4096) &&
+                    make_garbage(&p, MIB));
+    rgc_heap_destroy(p.heap);
+    assert_in_range(seen.ageing_collections, 1, seen.collections / 4);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         UNDER_EACH_COLLECTOR(two_repeatable_runs_collect_alike),
@@ -195,6 +210,7 @@ int main(void) {
         cmocka_unit_test(garbage_alone_sizes_eden_for_speed_unless_room_is_short),
         cmocka_unit_test(survivors_keep_eden_small_for_the_goal),
         cmocka_unit_test(objects_of_middle_age_do_away_with_eden_but_for_trials),
+        cmocka_unit_test(a_pinned_object_is_not_taken_for_a_survivor_that_has_died),
         cmocka_unit_test(options_impose_eden_and_marking),
         cmocka_unit_test(a_cycle_may_be_requested_or_overdue),
         cmocka_unit_test(a_reader_that_revives_much_brings_on_a_cycle),
