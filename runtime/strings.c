@@ -71,7 +71,7 @@ static bool matches(const rcu_node *node, void *key) {
     weak_answer answer = weak_read_anchor(parts_of(t), t, &CONTAINER_OF(node, entry, node)->anchor);
     sought->is_undecided = answer.verdict == WEAK_UNDECIDED;
     if (answer.verdict != WEAK_ALIVE) return sought->is_undecided;
-    char *string = weak_target(parts_of(t), answer);
+    char *string = object_at(&parts_of(t)->space.view, answer.target);
     lookup held = lookup_of(t, string);
     if (held.type != sought->type || held.length != sought->length ||
         memcmp(held.bytes, sought->bytes, held.length) != 0)

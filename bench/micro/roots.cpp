@@ -75,10 +75,14 @@ struct Conservative : Heap {
     rgc_thread *const t = must(rgc_attach(heap));
     char fiber[4096] = {};
 
-    Conservative() : Heap("heap=256m roots=conservative") {}
+    Conservative() : Heap("heap=256m roots=conservative") {
+    }
 };
 
-TIME_CALLS(stack_add_remove, Conservative, rgc_stack_remove(f.t, must(rgc_stack_add(f.t, f.fiber, sizeof f.fiber))));
-TIME_CALLS(stack_switch_without_a_jump, Conservative, rgc_stack_switch(f.t, nullptr, [](void *) {}, nullptr));
+TIME_CALLS(stack_add_remove, Conservative,
+           rgc_stack_remove(f.t, must(rgc_stack_add(f.t, f.fiber, sizeof f.fiber))));
+TIME_CALLS(stack_switch_without_a_jump, Conservative,
+           rgc_stack_switch(
+               f.t, nullptr, [](void *) {}, nullptr));
 TIME_CALLS(conservative_safe_region, Conservative, rgc_safe_region_enter(f.t), rgc_safe_region_leave(f.t));
 TIME_CALLS(conservative_young_pause, Conservative, rgc_collect(f.t, RGC_YOUNG));
