@@ -20,6 +20,7 @@ typedef enum {
 /* Places at which a test can act in the middle of a call. */
 typedef enum {
     WINDOW_COPY_HAS_WRITTEN, /* a bulk copy has written its fields, but has remembered none yet */
+    WINDOW_CYCLE_IS_AWAITED, /* a thread has seen that its cycle has not ended, but has not read the stage */
     WINDOW_DETACH_IS_LISTED, /* the thread has freed its state, and pauses no longer wait for it */
     WINDOW_INTERN_WILL_WAIT, /* interning is about to wait for marking's verdict on an equal string */
     WINDOW_SPAN_IS_READ,     /* a thread has read eden's span, but has cut nothing from it yet */

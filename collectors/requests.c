@@ -1,6 +1,7 @@
 /* Runs the collections that threads ask for, on the thread that asks; see requests.h. */
 #include "collectors/requests.h"
 
+#include "base/inject.h"
 #include "collectors/cycle.h"
 #include "collectors/full.h"
 #include "collectors/pacing.h"
@@ -54,7 +55,10 @@ void collector_run_cycle(collector *gc, rgc_thread *t, rgc_cause cause, bool tho
     uint64_t started = gc->cycle.started, fulls = gc->counts.full_pauses;
     unsigned idle_steps = 0;
     while (gc->cycle.ended <= started && gc->counts.full_pauses == fulls && !gc->background.closing) {
-        if (gc->cycle.stage != IDLE) {
+        pass_window(WINDOW_CYCLE_IS_AWAITED);
+        /* Another thread may be ending the cycle just now, so an idle stage alone is no reason to start one.
+         */
+        if (gc->cycle.stage != IDLE || gc->cycle.started != started) {
             cycle_drive(gc, t, kind, &idle_steps);
             continue;
         }

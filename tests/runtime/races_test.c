@@ -204,6 +204,23 @@ static void the_wait_for_a_hundred_threads_does_not_make_the_eden_of_parallel_gr
     rgc_heap_destroy(p.heap);
 }
 
+/* What a background thread does: it takes the cycle to its end. */
+static void end_the_cycle(void *p) {
+    if (stage_of(p) == IDLE)
+        inject_once_at(WINDOW_CYCLE_IS_AWAITED, end_the_cycle, p);
+    else
+        stages_run_to(p, IDLE);
+}
+
+static void a_request_starts_no_second_cycle_when_another_thread_ends_the_first(void **state) {
+    program p = program_start_stepped(state);
+    inject_once_at(WINDOW_CYCLE_IS_AWAITED, end_the_cycle, &p);
+    rgc_collect(p.t, RGC_CONCURRENT);
+    assert_int_equal(p.heap->gc.cycle.started, 1);
+    assert_int_equal(rgc_heap_stats(p.heap).concurrent_cycles, 1);
+    rgc_heap_destroy(p.heap);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         UNDER_EACH_COLLECTOR(a_copy_remembers_a_field_that_two_racing_stores_rely_on),
@@ -211,6 +228,7 @@ int main(void) {
         cmocka_unit_test(a_fork_locks_no_heap_while_it_waits_for_another),
         UNDER_MARKING_COLLECTORS(a_child_keeps_the_object_of_a_lost_monitor_in_its_snapshot),
         UNDER_MARKING_COLLECTORS(a_child_has_no_entry_of_the_pool_that_is_in_no_table),
+        UNDER_MARKING_COLLECTORS(a_request_starts_no_second_cycle_when_another_thread_ends_the_first),
         cmocka_unit_test(the_wait_for_a_hundred_threads_does_not_make_the_eden_of_parallel_grow),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
