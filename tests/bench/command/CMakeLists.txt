@@ -36,3 +36,4 @@ foreach(script IN LISTS scripts)
     set_tests_properties(command.${name} PROPERTIES TIMEOUT ${rgc_test_timeout} LABELS command
                                                     ENVIRONMENT "${environment}")
 endforeach()
+set_tests_properties(command.workloads_test PROPERTIES COST 100)
