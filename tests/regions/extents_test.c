@@ -87,9 +87,11 @@ static void extents_keep_their_fields_through_cycles_and_faults(void **state) {
     rgc_heap_destroy(p.heap);
 }
 
+/* A region for each pin would fill the heap. Whether g1 has an eden decides how much plain garbage lies in
+ * old regions, so it is not left to the clock. */
 static void pins_that_come_and_go_among_garbage_hold_little(void **state) {
     size_t count = scaled(4000);
-    program p = program_start_under(state, "heap=1g");
+    program p = program_start_under(state, "heap=1g repeatable=on");
     rgc_bytes **pinned = calloc(count, sizeof(rgc_bytes *));
     for (size_t i = 0; i < 4 * count; i++) {
         size_t at = i < count ? i : mix64(i) % count;
@@ -177,6 +179,7 @@ int main(void) {
         UNDER_EACH_COLLECTOR(rare_survivors_are_copied_end_to_end),
         UNDER_MARKING_COLLECTORS(extents_keep_their_fields_through_cycles_and_faults),
         UNDER_EACH_COLLECTOR(pins_that_come_and_go_among_garbage_hold_little),
+        UNDER_COLLECTOR(pins_that_come_and_go_among_garbage_hold_little, "g1 generational=off"),
         UNDER_COLLECTOR(a_mixed_pause_gives_regions_with_pins_back_to_eden, "g1"),
         UNDER_EACH_COLLECTOR(objects_that_are_born_old_fill_the_last_region_without_compacting),
         UNDER_COLLECTOR(a_region_that_joins_eden_offers_no_extents, "g1"),
