@@ -74,7 +74,7 @@ class Workloads(CommandTest):
                           'LEFT_OUT(typed, "rgc_range")'])
 
     def test_workloads_root_what_they_need_when_objects_move_often(self):
-        self.assert_checksums("g1", "--stress=4999" if QUICK else "--stress=499")
+        self.assert_checksums("g1", "--stress=19997" if QUICK else "--stress=499")
 
     def test_threads_that_share_objects_agree_at_any_number(self):
         rows = self.figures("sweep", *OTHERS, "images", *SMALL, "--heap=24m", "--verify=on",
