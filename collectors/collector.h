@@ -175,8 +175,8 @@ static inline uint64_t collector_now_ns(const collector *gc) {
     return work_clock_ns(&gc->parts.world.clock);
 }
 
-static inline bool is_born_old(const collector *gc, size_t bytes) {
-    return gc->tlabs_are_old || bytes > gc->born_old_above;
+static inline bool is_born_old(const collector *gc, size_t bytes, bool is_fixed) {
+    return is_fixed || gc->tlabs_are_old || bytes > gc->born_old_above;
 }
 
 /* A pause must call this before it moves old objects other than by a mixed collection. */

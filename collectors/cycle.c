@@ -85,11 +85,10 @@ void cycle_start(stop *s, const old_space *old, unsigned needs) {
 
 /* Once the marking has had its effects, no ambiguous root may find what it has left for dead: types are gone,
  * and fields lead into swept regions. Before that, the marks may lack what finalisers keep. */
-static void settle_unswept(object_space *space, bool marks_are_final) {
+static void settle_unswept(object_space *space) {
     size_t cursor = 0;
-    for (region *each; marks_are_final && (each = space_claim_next(space, &cursor, REGION_SNAPSHOT));)
+    for (region *each; (each = space_claim_next(space, &cursor, REGION_SNAPSHOT));)
         if (starts_await_sweep(space, each)) starts_keep_marked(space, each);
-    starts_trust_marks(space, false);
 }
 
 void cycle_abort(stop *s) {
@@ -112,7 +111,8 @@ void cycle_abort(stop *s) {
     weak_enter_phase(parts, FIELDS_ARE_EXACT);
     parts_take_buffers(parts, s->thread);
     marking_forget(parts);
-    settle_unswept(&parts->space, gc->cycle.stage > MARKING_FINALIZABLE);
+    if (gc->cycle.stage > MARKING_FINALIZABLE) settle_unswept(&parts->space);
+    starts_trust_marks(&parts->space, false);
     clear_marks_step(parts, &whole, &(size_t){0});
     end_cycle(gc, true);
 }

@@ -56,8 +56,7 @@ void collector_run_cycle(collector *gc, rgc_thread *t, rgc_cause cause, bool tho
     unsigned idle_steps = 0;
     while (gc->cycle.ended <= started && gc->counts.full_pauses == fulls && !gc->background.closing) {
         pass_window(WINDOW_CYCLE_IS_AWAITED);
-        /* Another thread may be ending the cycle just now, so an idle stage alone is no reason to start one.
-         */
+        /* The stage is idle too while another thread is ending the awaited cycle. */
         if (gc->cycle.stage != IDLE || gc->cycle.started != started) {
             cycle_drive(gc, t, kind, &idle_steps);
             continue;

@@ -34,7 +34,7 @@ bool extent_has_room(collector *gc, size_t bytes) {
 static bool has_room_in_holes(const stop *s) {
     const hole_offers *holes = &s->gc->parts.holes;
     const room_request *request = &s->request;
-    size_t bytes = request->is_fixed ? align_up(request->bytes, FIXED_ALIGNMENT) : request->bytes;
+    size_t bytes = bytes_in_hole(request->bytes, request->is_fixed);
     return old_allocator_room(holes, request->is_fixed ? &s->thread->fixed : &s->thread->old, bytes) ||
            holes_have_room(holes, bytes, request->is_fixed);
 }
@@ -43,7 +43,7 @@ static bool has_room_in_regions(const stop *s) {
     collector *gc = s->gc;
     heap_parts *parts = &gc->parts;
     size_t bytes = s->request.bytes;
-    bool born_old = s->request.is_fixed || is_born_old(gc, bytes);
+    bool born_old = is_born_old(gc, bytes, s->request.is_fixed);
     if (born_old && !collector_may_pretenure(gc, bytes)) return false;
     if (is_large(&parts->space, bytes)) {
         bool keeps_reserve = !s->compacted || gc->reserve_is_firm;

@@ -17,8 +17,7 @@ TUNED most_runway_cost = 0.15;
 /* The cycle should end within this share of its runway; the rest is for error. */
 TUNED finish_share = 0.85;
 
-/* However much room it has, a cycle goes at this share of the brisk rate, since its SATB barrier costs time.
- */
+/* However much room it has, a cycle goes at this share of the brisk rate, as its barrier costs time. */
 TUNED slowest_share = 1.0 / 8;
 
 /* Until this share of the room has been used up, a cycle would find what the last one found. */

@@ -45,6 +45,11 @@ static inline size_t holes_bytes(const hole_offers *holes, bool only_roomy) {
 /* The largest hole of the regions that offer any, as it was when its region was swept. */
 size_t holes_largest(const hole_offers *holes);
 
+/* A fixed object is padded, so that the next one is aligned too. */
+static inline size_t bytes_in_hole(size_t bytes, bool is_fixed) {
+    return is_fixed ? align_up(bytes, FIXED_ALIGNMENT) : bytes;
+}
+
 /* A hole of this size has room for the object wherever it begins. */
 static inline size_t bytes_sure_to_fit(size_t bytes, bool is_fixed) {
     return bytes + (is_fixed ? FIXED_ALIGNMENT - WORD_BYTES : 0);

@@ -128,7 +128,7 @@ static void *allocate_movable(rgc_thread *t, const allocation *wanted) {
     return gc->eden_is_gone ? allocate_in_old(t, wanted) : NULL;
 }
 
-/* Where nothing moves, a fixed object only needs its alignment. The spare word becomes a filler. */
+/* The spare word becomes a filler. */
 static void *allocate_aligned(rgc_thread *t, const allocation *wanted) {
     size_t bytes = wanted->bytes + WORD_BYTES;
     char *room = bump(t, bytes);
@@ -143,16 +143,15 @@ ALWAYS_INLINE void *try_allocate(rgc_thread *t, const allocation *wanted) {
     const collector *gc = collector_of(t);
     const object_space *space = &gc->parts.space;
     bool is_packed = collector_pretenures_in_extent(gc, wanted->bytes);
-    bool is_fixed = wanted->is_fixed && collector_has(gc, RECLAIMS);
-    if (UNLIKELY(is_packed || (is_fixed && suits_extent(space, wanted->bytes))) &&
+    if (UNLIKELY(is_packed || (wanted->is_fixed && suits_extent(space, wanted->bytes))) &&
         !collector_part(t)->reserved) {
         void *object = allocate_in_extent(t, wanted);
         if (object || is_packed) return object;
     }
     if (is_large(space, wanted->bytes)) return allocate_large(t, wanted);
-    return is_fixed           ? allocate_fixed(t, wanted)
-           : wanted->is_fixed ? allocate_aligned(t, wanted)
-                              : allocate_movable(t, wanted);
+    return wanted->is_fixed     ? allocate_fixed(t, wanted)
+           : wanted->is_aligned ? allocate_aligned(t, wanted)
+                                : allocate_movable(t, wanted);
 }
 
 /* A young object's destructor is work for the next pause, and is taken to cost as much as two remembered
@@ -183,8 +182,9 @@ static size_t checked_size(const heap_parts *parts, const type_entry *entry, siz
                 most == MAX_OBJECT_BYTES ? "any object may be" : "the heap", most);
 }
 
-ALWAYS_INLINE void *allocate(rgc_thread *t, rgc_type type, size_t length, bool is_fixed) {
+ALWAYS_INLINE void *allocate(rgc_thread *t, rgc_type type, size_t length, bool is_aligned) {
     collector *gc = collector_of(t);
+    bool is_fixed = is_aligned && collector_has(gc, RECLAIMS);
     const type_entry *entry = types_find(&gc->parts.space.types, type);
     if (UNLIKELY(!entry)) return fail("%u is not a type of this heap", type), NULL;
     size_t bytes = checked_size(&gc->parts, entry, length);
@@ -201,12 +201,12 @@ ALWAYS_INLINE void *allocate(rgc_thread *t, rgc_type type, size_t length, bool i
         if (UNLIKELY(gc->refusals.count != refusals) && (was_refused || bytes >= gc->refusals.least_bytes) &&
             !collector_part(t)->reserved && collector_refusal_stands(gc))
             return collector_refuse(gc, bytes), NULL;
-        void *object = try_allocate(t, &(allocation){type, entry, length, bytes, is_fixed});
+        void *object = try_allocate(t, &(allocation){type, entry, length, bytes, is_fixed, is_aligned});
         if (UNLIKELY(is_profiled) && object) profiler_count(t, object, bytes);
         if (UNLIKELY(entry->has_destructor) && object) note_destructible(t, object);
         if (LIKELY(object)) return object;
         was_refused =
-            !collector_make_room(gc, t, (room_request){bytes, is_fixed || is_born_old(gc, bytes), is_fixed});
+            !collector_make_room(gc, t, (room_request){bytes, is_born_old(gc, bytes, is_fixed), is_fixed});
     }
 }
 

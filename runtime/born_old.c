@@ -62,7 +62,7 @@ static bool refill_fixed(rgc_thread *t, size_t bytes, size_t padded_bytes) {
 /* The padding is a hash word, and so part of the object: sweeping would count a word between two objects as
  * room. */
 void *allocate_fixed(rgc_thread *t, const allocation *wanted) {
-    size_t bytes = align_up(wanted->bytes, FIXED_ALIGNMENT);
+    size_t bytes = bytes_in_hole(wanted->bytes, true);
     if ((uintptr_t)t->fixed.top + bytes > (uintptr_t)t->fixed_end && !refill_fixed(t, wanted->bytes, bytes))
         return NULL;
     char *object = write_header(memset(t->fixed.top, 0, bytes), wanted);
@@ -107,10 +107,9 @@ void *allocate_large(rgc_thread *t, const allocation *wanted) {
     size_t bytes = wanted->bytes;
     collector_thread *in_collector = collector_part(t);
     collector *gc = collector_of(t);
-    bool must_be_old = wanted->is_fixed && collector_has(gc, RECLAIMS);
     heap_parts *parts = &gc->parts;
     cycle_assist(gc, t, bytes);
-    if (!in_collector->reserved && large_is_allowed(gc, bytes, must_be_old || is_born_old(gc, bytes))) {
+    if (!in_collector->reserved && large_is_allowed(gc, bytes, is_born_old(gc, bytes, wanted->is_fixed))) {
         in_collector->reserved = large_reserve(&parts->space, bytes, parts->young.reserve_regions);
         in_collector->reserved_bytes = bytes;
     }
@@ -127,7 +126,7 @@ void *allocate_large(rgc_thread *t, const allocation *wanted) {
         thread_leave_safe(t);
     } while (in_collector->reservation != ZEROED);
     in_collector->reserved = NULL;
-    bool born_old = must_be_old || is_born_old(gc, bytes);
+    bool born_old = is_born_old(gc, bytes, wanted->is_fixed);
     large_publish(&parts->young, object, bytes, born_old);
     if (!born_old) return object;
     fix_if_wanted(t, object, wanted);

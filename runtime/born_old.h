@@ -12,7 +12,7 @@ typedef struct {
     rgc_type type;
     const type_entry *entry;
     size_t length, bytes;
-    bool is_fixed;
+    bool is_fixed, is_aligned; /* where nothing moves, rgc_new_fixed needs only the second */
 } allocation;
 
 static inline void *write_header(char *object, const allocation *wanted) {

@@ -34,7 +34,7 @@ static bool cycle_could_help(const room_search *search) {
 static bool holes_have_grown(const room_search *search, size_t beyond_bytes) {
     const hole_offers *holes = &search->gc->parts.holes;
     bool is_fixed = search->request.is_fixed;
-    size_t bytes = align_up(search->request.bytes, is_fixed ? FIXED_ALIGNMENT : WORD_BYTES);
+    size_t bytes = bytes_in_hole(search->request.bytes, is_fixed);
     return needs_holes(search) && holes_bytes(holes, false) > beyond_bytes &&
            holes_largest(holes) >= bytes_sure_to_fit(bytes, is_fixed);
 }
