@@ -47,13 +47,22 @@ anchor *anchor_find_identity(const anchor_set *anchors, const void *object) {
     return (anchor *)*identity_link(region_of(anchors->space, object), reference_to(object));
 }
 
+static void enlist(region *home, anchor *added) {
+    list_append(added->pinned ? home->anchors.next : &home->anchors, &added->link);
+    home->pinned_count += added->pinned;
+}
+
+static void delist(region *home, anchor *removed) {
+    list_remove(&removed->link);
+    home->pinned_count -= removed->pinned;
+}
+
 void anchor_attach(anchor_set *anchors, anchor *added, const void *object) {
     ASSERT_LOCKED_OR_IN_PAUSE(&region_of(anchors->space, object)->anchors_lock);
     region *home = region_of(anchors->space, object);
     reference_store_release(&added->object, reference_to(object));
-    list_append(&home->anchors, &added->link);
+    enlist(home, added);
     STORE_RELAXED(&home->anchor_count, home->anchor_count + 1);
-    home->pinned_count += added->pinned;
     if (added->role == ROLE_IDENTITY) index_identity(home, (indexed_anchor *)added);
     if (!LOAD_RELAXED(&anchors->in_use)) STORE_RELAXED(&anchors->in_use, true);
 }
@@ -61,16 +70,18 @@ void anchor_attach(anchor_set *anchors, anchor *added, const void *object) {
 void anchor_detach(anchor_set *anchors, anchor *removed) {
     ASSERT_LOCKED_OR_IN_PAUSE(&home_of(anchors, removed)->anchors_lock);
     region *home = home_of(anchors, removed);
-    list_remove(&removed->link);
+    delist(home, removed);
     STORE_RELAXED(&home->anchor_count, home->anchor_count - 1);
-    home->pinned_count -= removed->pinned;
     if (removed->role == ROLE_IDENTITY) unindex_identity(home, (indexed_anchor *)removed);
 }
 
 void anchor_set_pinned(anchor_set *anchors, anchor *held, bool pinned) {
     ASSERT_LOCKED_OR_IN_PAUSE(&home_of(anchors, held)->anchors_lock);
-    home_of(anchors, held)->pinned_count += (uint32_t)pinned - held->pinned;
+    if (held->pinned == pinned) return;
+    region *home = home_of(anchors, held);
+    delist(home, held);
     held->pinned = pinned;
+    enlist(home, held);
 }
 
 void anchor_move(anchor_set *anchors, anchor *moved, reference to) {

@@ -54,6 +54,11 @@ static inline anchor *anchor_of(list_node *link) {
     return CONTAINER_OF(link, anchor, link);
 }
 
+/* A region's pins come first on its list, so that a pause's leader finds them without reading the rest. */
+#define EACH_PIN(link, home)                                                                                 \
+    for (list_node *link = (home)->anchors.next; link != &(home)->anchors && anchor_of(link)->pinned;        \
+         link = link->next)
+
 /* An abandoned collection may have left a finaliser's anchor as ANCHOR_FINALIZABLE, so both count. */
 static inline bool anchor_is_final(const anchor *held) {
     return held->strength == ANCHOR_FINAL || held->strength == ANCHOR_FINALIZABLE;

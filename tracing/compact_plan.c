@@ -117,10 +117,7 @@ void plan_compaction(compaction *compacting) {
         starts_forget(space, each);
         char *end = region_end(space, each);
         if (each->is_fixed) each->is_fixed = next_marked(space, marked_region_start(space, each), end) < end;
-        if (!each->pinned_count) continue;
-        LIST_EACH(link, &each->anchors) {
-            if (anchor_of(link)->pinned) plan_to_keep(space, anchor_object(space, anchor_of(link)));
-        }
+        EACH_PIN(link, each) plan_to_keep(space, anchor_object(space, anchor_of(link)));
     }
     size_t index = 0;
     for (region *each = space->regions; each < space->regions + space->accessible; each++) {

@@ -130,9 +130,7 @@ static size_t flag_regions_and_pins(evacuation *job, evacuator *leader) {
         notes_of(parts, from)->ambiguous_pins = 0;
         if (!from->pinned_count) continue;
         so_far.pins += from->pinned_count;
-        LIST_EACH(link, &from->anchors) {
-            if (anchor_of(link)->pinned) evacuate_pinned(leader, anchor_object(space, anchor_of(link)));
-        }
+        EACH_PIN(link, from) evacuate_pinned(leader, anchor_object(space, anchor_of(link)));
     }
     ambiguous_roots_visit(parts, IN_COLLECTION_SET, pin_ambiguous, &so_far);
     return so_far.pins;

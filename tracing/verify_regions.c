@@ -38,8 +38,8 @@ static void check_anchors(const heap_parts *parts, const region *home) {
     size_t count = 0, pinned = 0;
     LIST_EACH(link, &home->anchors) {
         count += region_of(&parts->space, anchor_object(&parts->space, anchor_of(link))) == home;
-        pinned += anchor_of(link)->pinned;
     }
+    EACH_PIN(link, home) pinned++;
     expect_count(parts, "anchors in a region", home->anchor_count, count);
     expect_count(parts, "pins in a region", home->pinned_count, pinned);
 }
