@@ -52,8 +52,8 @@ typedef struct {
     _Atomic cycle_stage stage; /* changes under the lock with no thread inside, or in a pause */
     unsigned threads_inside;
     size_t cursor;
-    uint64_t slice_ns; /* the longest that a slice may be */
-    sweep sweep;
+    uint64_t slice_ns;       /* the longest that a slice may be */
+    size_t swept_live_bytes; /* atomic */
     uint64_t id, start_ns, stage_start_ns;
     _Atomic uint64_t started, ended; /* counts; an aborted cycle ends too */
     bool thorough;                   /* this cycle should free all that it can */

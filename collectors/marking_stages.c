@@ -92,17 +92,17 @@ bool clear_phantoms_slice(collector *gc, const slice *turn) {
 
 bool end_reference_processing(collector *gc) {
     weak_enter_phase(&gc->parts, FIELDS_ARE_EXACT);
-    gc->cycle.sweep = (sweep){0};
+    gc->cycle.swept_live_bytes = 0;
     return true;
 }
 
 bool sweep_slice(collector *gc, const slice *turn) {
-    return sweep_step(&gc->parts, turn, &gc->cycle.cursor, &gc->cycle.sweep);
+    return sweep_step(&gc->parts, turn, &gc->cycle.cursor, &gc->cycle.swept_live_bytes);
 }
 
 /* The sweep also counts what was allocated during the marking, and the markers may count an object twice. */
 bool publish_live_bytes(collector *gc) {
-    collector_note_live(gc, MIN(gc->cycle.sweep.live_bytes, LOAD_RELAXED(&gc->parts.marking.marked_bytes)));
+    collector_note_live(gc, MIN(gc->cycle.swept_live_bytes, LOAD_RELAXED(&gc->parts.marking.marked_bytes)));
     return true;
 }
 

@@ -151,10 +151,12 @@ evacuation_result evacuate(heap_parts *parts, rgc_thread *t, const evacuation_pl
                       .pool.store = &parts->packets};
     evacuator *leader = prepare_worker(&job, 0);
     pool_open(&job.pool);
+    leader->shared = false;
     size_t pins = flag_regions_and_pins(&job, leader);
     phase_ends(clock, RGC_PHASE_PREPARE);
     if (pins) job.pins_ns = work_clock_ns(&parts->world.clock) - job.start_ns;
 
+    leader->shared = plan->workers > 1;
     job.workers = parts_run_workers(parts, plan->workers, RGC_PHASE_COPY, work, &job);
     leader->shared = false;
     evacuation_result result = {.completed = evacuator_finish(leader), .workers = job.workers, .pins = pins};

@@ -100,7 +100,7 @@ ALWAYS_INLINE bool claim(evacuator *worker, char *object, uint64_t *first, uint6
 static void scan_kept(evacuator *worker, char *object) {
     object_space *space = &worker->parts->space;
     region *home = region_of(space, object);
-    if (!home->large) mark_object(space, object, size_of(space, object), true);
+    if (!home->large) mark_object(space, object, size_of(space, object), worker->shared);
     STORE_RELAXED(&notes_of(worker->parts, home)->has_kept, true);
     if (worker->watching) waiting_wake(&worker->job->waiting, reference_to(object));
     scan_object(worker, type_of(&space->types, object), object, reference_to(object));

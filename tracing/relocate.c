@@ -174,7 +174,7 @@ static void release_former_places(const relocation *relocating, rgc_thread *t) {
     for (size_t i = 0; i < space->accessible; i++)
         region_flags_remove(space, &space->regions[i], IN_COLLECTION_SET);
     slice whole = {t, NO_DEADLINE, true};
-    sweep_step(relocating->parts, &whole, &(size_t){0}, &(sweep){0});
+    sweep_step(relocating->parts, &whole, &(size_t){0}, &(size_t){0});
     clear_marks_step(relocating->parts, &whole, &(size_t){0});
 }
 

@@ -37,7 +37,8 @@ static void forget_dead_large(object_space *space, region *swept) {
     SUB_RELAXED(&space->large_count, 1);
 }
 
-static void sweep_region(heap_parts *parts, sweep *state, region *swept) {
+/* Returns its live bytes. */
+static size_t sweep_region(heap_parts *parts, region *swept) {
     object_space *space = &parts->space;
     size_t live = marked_bytes(space, swept);
     forget_dead_large(space, swept);
@@ -45,11 +46,10 @@ static void sweep_region(heap_parts *parts, sweep *state, region *swept) {
         space_lock(space);
         space_release(space, swept);
         space_unlock(space);
-        return;
+        return 0;
     }
     space_set_used(space, swept, live);
     starts_keep_marked(space, swept);
-    ADD_RELAXED(&state->live_bytes, live);
     size_t percent = (live * 100 + space->region_bytes - 1) / space->region_bytes;
     bool movable = !swept->large && !swept->is_fixed && is_movable(parts, swept);
     STORE_RELAXED(&space->live_percent[index_of(space, swept)],
@@ -59,12 +59,13 @@ static void sweep_region(heap_parts *parts, sweep *state, region *swept) {
         extents_offer(&parts->extents, swept, extent_units_from_marks(space, swept));
     else
         holes_offer_swept(&parts->holes, swept);
+    return live;
 }
 
-bool sweep_step(heap_parts *parts, const slice *turn, size_t *cursor, sweep *counts) {
+bool sweep_step(heap_parts *parts, const slice *turn, size_t *cursor, size_t *live_bytes) {
     ASSERT_RUNNING(turn->thread);
     for (region *next; (next = space_claim_next(&parts->space, cursor, REGION_SNAPSHOT));) {
-        sweep_region(parts, counts, next);
+        ADD_RELAXED(live_bytes, sweep_region(parts, next));
         if (slice_is_over(turn, parts->space.region_bytes / BYTES_SWEPT_PER_NS)) return false;
     }
     return true;

@@ -8,12 +8,7 @@
 
 #include "tracing/parts.h"
 
-/* What sweeping counts. Its threads add to the fields atomically. */
-typedef struct {
-    size_t live_bytes;
-} sweep;
-
-/* Both return true when no region is left to claim. The cursor starts at 0. Clearing takes each region out of
- * the snapshot. */
-bool sweep_step(heap_parts *parts, const slice *turn, size_t *cursor, sweep *counts);
+/* Both return true when no region is left to claim. The cursor starts at 0. Sweeping adds to `*live_bytes`
+ * atomically, and clearing takes each region out of the snapshot. */
+bool sweep_step(heap_parts *parts, const slice *turn, size_t *cursor, size_t *live_bytes);
 bool clear_marks_step(heap_parts *parts, const slice *turn, size_t *cursor);
