@@ -44,6 +44,9 @@ void costs_learn_mutators(cost_model *costs, const mutator_sample *sample) {
 void costs_learn_pause(cost_model *costs, const pause_sample *sample) {
     if (!sample->traced) return;
     follow_mean(&costs->fixed_ns, (double)sample->fixed_ns, sample_weight);
+    if (sample->completed && sample->survivor_bytes && sample_is_fair(sample))
+        follow_mean(&costs->lasting_share,
+                    MIN((double)sample->recopied_bytes / (double)sample->survivor_bytes, 1), sample_weight);
     double work = sample->young_work + sample->old_work;
     if (work < least_fair_work) return;
     if ((double)sample->copied_bytes >= least_fair_work * COPIED_BYTES_PER_WORK)

@@ -14,6 +14,7 @@ typedef struct {
     unsigned cycle_threads;            /* that can work on a cycle at once, mutators included */
     double allocated_bytes, old_bytes; /* between two pauses, and the room of old space that this uses up */
     double old_per_byte;               /* their ratio */
+    double lasting_share;              /* of a pause's survivors, that survive the next one too */
 
     double fixed_ns;          /* the part of a pause that does not depend on eden, such as the roots */
     double work_per_byte;     /* that survives a young pause */

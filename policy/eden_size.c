@@ -1,8 +1,11 @@
 /* The arithmetic of eden_size.h. */
 #include "policy/eden_size.h"
 
+#include <math.h>
+
 #include "base/basics.h"
 #include "base/config.h"
+#include "policy/cycle_plan.h"
 #include "policy/tuned.h"
 
 /* Shares of the goal. A pause is planned for the first. At the second it is undone, which takes up to half as
@@ -14,6 +17,9 @@ TUNED budget_share = 0.63;
  * less than the second. Lower ones spend memory to gain throughput. */
 TUNED costly_overhead = 0.02;
 TUNED negligible_overhead = 0.004;
+
+/* However dear cycles are, eden may have this share of the slack. */
+TUNED least_slack_share = 0.2;
 
 /* Each pause keeps this much of a peak, so that one odd pause gives up neither workers nor regions. */
 TUNED peak_decay = 0.8;
@@ -57,6 +63,25 @@ void eden_size_restart(eden_size *eden, const cost_model *costs, const young_roo
     eden->reason = reason;
 }
 
+double eden_ns_per_promoted_byte(const eden_size *eden, const cost_model *costs, const young_room *room) {
+    return cycle_ns_per_garbage_byte(costs, room->live_bytes,
+                                     minus_or_zero(room->slack_bytes, eden_wanted_bytes(eden, room)),
+                                     costs->old_per_byte);
+}
+
+/* Eden and old space share the slack. A larger eden spreads the cost of the roots and of the short-lived
+ * survivors over more bytes; more room in old space does the same for a cycle. The sum of the two is least
+ * when the shares are as the square roots of those costs. */
+static size_t fair_bytes(const eden_size *eden, const cost_model *costs, const pause_sample *sample,
+                         const young_room *room) {
+    double promoting_ns = (double)minus_or_zero(sample->promoted_bytes, sample->recopied_bytes) *
+                          eden_ns_per_promoted_byte(eden, costs, room);
+    double pause_ns = costs->fixed_ns * sample->mutators +
+                      (eden->last_ns * sample->mutators + promoting_ns) * (1 - costs->lasting_share);
+    double share = 1 / (1 + sqrt(costs->cycle_ns * costs->old_per_byte / MAX(pause_ns, 1)));
+    return MIN((size_t)((double)room->slack_bytes * MAX(share, least_slack_share)), room->most_bytes);
+}
+
 /* Survivors grow less than in proportion to eden, so a straight line errs on the safe side as it grows. As it
  * shrinks they may not fall at all, so it loses at most a quarter in one step. */
 static void resize(eden_size *eden, const cost_model *costs, const pause_sample *sample,
@@ -67,10 +92,11 @@ static void resize(eden_size *eden, const cost_model *costs, const pause_sample 
     size_t for_speed = overhead > costly_overhead       ? 2 * eden->bytes
                        : overhead < negligible_overhead ? eden->bytes / 8 * 7
                                                         : eden->bytes;
-    for_speed = MIN(MAX(for_speed, FIRST_EDEN_BYTES * eden->max_workers), room->most_bytes);
+    size_t for_room = fair_bytes(eden, costs, sample, room);
+    for_speed = MIN(MAX(for_speed, FIRST_EDEN_BYTES * eden->max_workers), for_room);
     eden->bytes = (size_t)MAX(MIN(for_goal, (double)for_speed), MIN_EDEN_BYTES);
     eden->reason = for_goal < (double)for_speed    ? RGC_EDEN_FOR_GOAL
-                   : for_speed == room->most_bytes ? RGC_EDEN_FOR_ROOM
+                   : for_speed == for_room ? RGC_EDEN_FOR_ROOM
                                                    : RGC_EDEN_FOR_SPEED;
     eden->peak_bytes = MAX(eden->bytes, (size_t)((double)eden->peak_bytes * peak_decay));
 }

@@ -42,5 +42,8 @@ double eden_planned_work(const eden_size *eden, const cost_model *costs);
 /* The free regions that eden and its survivors want. */
 size_t eden_wanted_bytes(const eden_size *eden, const young_room *room);
 
+/* What a promoted byte costs in cycles, with the room that eden leaves to old space. */
+double eden_ns_per_promoted_byte(const eden_size *eden, const cost_model *costs, const young_room *room);
+
 /* Whether the lack of them has by now cost more than a cycle that frees some. */
 bool eden_is_starved(const eden_size *eden, const cost_model *costs, size_t old_bytes);

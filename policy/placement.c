@@ -26,12 +26,6 @@ TUNED trial_backoff = 1.0 / 3;
 /* Sampling ageing more often notices a change sooner, but copies more objects twice. */
 TUNED pauses_between_ageing_samples = 32;
 
-static double ns_per_promoted_byte(const eden_size *eden, const cost_model *costs, const young_room *room) {
-    return cycle_ns_per_garbage_byte(costs, room->live_bytes,
-                                     minus_or_zero(room->slack_bytes, eden_wanted_bytes(eden, room)),
-                                     costs->old_per_byte);
-}
-
 static double ns_per_byte_without_eden(const cost_model *costs, const young_room *room) {
     double marking_ns = cycle_ns_per_garbage_byte(costs, room->live_bytes, room->slack_bytes, 1);
     return marking_ns * (1 + holes_per_marking) + cold_ns_per_byte;
@@ -60,7 +54,7 @@ void placement_learn(placement *places, eden_size *eden, const cost_model *costs
                      const young_room *room) {
     places->without_eden_ns = (double)sample->eden_bytes * ns_per_byte_without_eden(costs, room);
     places->with_eden_ns = (costs->fixed_ns + eden->last_ns) * sample->mutators +
-                           (double)sample->promoted_bytes * ns_per_promoted_byte(eden, costs, room);
+                           (double)sample->promoted_bytes * eden_ns_per_promoted_byte(eden, costs, room);
     /* Eden's regions would have to come from growth, or from a stall that lasts a cycle. */
     if (room->is_all_holes && (room->can_grow || costs->cycle_ns > (double)eden->goal_ns)) {
         give_up_eden(places, eden, costs, room);
@@ -84,5 +78,5 @@ void tenuring_learn(tenuring *ageing, const eden_size *eden, const cost_model *c
     double copying_ns = (double)sample->recopied_bytes * costs->work_per_byte * costs->ns_per_young_work / 2;
     double died_bytes = (double)minus_or_zero(sample->survivor_bytes, sample->recopied_bytes);
     ageing->survivors_die =
-        died_bytes * (ns_per_promoted_byte(eden, costs, room) + cold_ns_per_byte) > copying_ns;
+        died_bytes * (eden_ns_per_promoted_byte(eden, costs, room) + cold_ns_per_byte) > copying_ns;
 }

@@ -13,6 +13,7 @@ static void cleanup(stop *s) {
     collection_begin(s, RGC_PAUSE_CLEANUP, RGC_CAUSE_CYCLE);
     gc->parts.space.allocates_black = false;
     publish_live_bytes(gc);
+    gc->costs.cycle_ns = (double)gc->cycle.work_ns; /* remark could only estimate what came after it */
     g1_size_heap(gc);
     candidates_choose(gc);
     s->event.decision.missing_bytes = g1_missing_free_bytes(gc);
