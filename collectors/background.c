@@ -2,6 +2,7 @@
 #include "collectors/background.h"
 
 #include "collectors/cycle.h"
+#include "collectors/prefault.h"
 #include "collectors/requests.h"
 #include "collectors/stop.h"
 #include "safepoints/registry.h"
@@ -113,6 +114,13 @@ static uint64_t work_on_cycle(collector *gc, rgc_thread *t, unsigned thread_inde
     return !core_is_free ? now_ns() + BUSY_WAIT_NS : found ? 0 : now_ns() + NO_WORK_WAIT_NS;
 }
 
+static void prefault(collector *gc, rgc_thread *t) {
+    thread_leave_safe(t);
+    while (!gc->background.closing && touch_stretch_if_wanted(gc, t)) continue;
+    gc->background.is_asked_to_prefault = false;
+    thread_enter_safe(t);
+}
+
 static void *serve(void *argument) {
     collector *gc = argument;
     background_threads *background = &gc->background;
@@ -122,6 +130,7 @@ static void *serve(void *argument) {
     idle_watch idleness = {.next_check_ns = now_ns() + IDLE_CHECK_NS, .cycle_seen_ns = now_ns()};
     uint64_t work_seen_ns = UINT64_MAX;
     for (uint32_t calls; calls = background->calls, !background->closing;) {
+        if (thread_index == 0 && background->is_asked_to_prefault) prefault(gc, t);
         bool watches = thread_index == 0 && has_memory_to_watch(gc);
         if (thread_index == 0) background->watches_memory = watches;
         uint64_t until_ns = watches ? idleness.next_check_ns : NO_DEADLINE;
@@ -158,6 +167,13 @@ void background_notice(collector *gc) {
         background->count++;
     spin_release(&background->starting);
     wake_all(background);
+}
+
+bool background_take_prefaulting(collector *gc) {
+    background_threads *background = &gc->background;
+    if (!background->count || MAX(gc->parts.young.tlab_owners, 1) >= gc->parts.config.cpus) return false;
+    if (!atomic_exchange(&background->is_asked_to_prefault, true)) wake_all(background);
+    return true;
 }
 
 void background_close(collector *gc) {

@@ -89,7 +89,7 @@ typedef struct {
     spin_lock starting;
     _Atomic unsigned count;
     _Atomic uint32_t calls;
-    atomic_bool closing, watches_memory;
+    atomic_bool closing, watches_memory, is_asked_to_prefault;
     _Atomic unsigned next_index;
     _Atomic uint64_t cycles_noticed;
     pthread_t threads[MAX_WORKERS];

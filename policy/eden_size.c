@@ -18,8 +18,9 @@ TUNED budget_share = 0.63;
 TUNED costly_overhead = 0.02;
 TUNED negligible_overhead = 0.004;
 
-/* However dear cycles are, eden may have this share of the slack. */
-TUNED least_slack_share = 0.2;
+/* With its barrier and the holes that go unused, a cycle costs this many times its own work. More leaves more
+ * of the slack to old space. */
+TUNED cycle_weight = 2;
 
 /* Each pause keeps this much of a peak, so that one odd pause gives up neither workers nor regions. */
 TUNED peak_decay = 0.8;
@@ -78,8 +79,8 @@ static size_t fair_bytes(const eden_size *eden, const cost_model *costs, const p
                           eden_ns_per_promoted_byte(eden, costs, room);
     double pause_ns = costs->fixed_ns * sample->mutators +
                       (eden->last_ns * sample->mutators + promoting_ns) * (1 - costs->lasting_share);
-    double share = 1 / (1 + sqrt(costs->cycle_ns * costs->old_per_byte / MAX(pause_ns, 1)));
-    return MIN((size_t)((double)room->slack_bytes * MAX(share, least_slack_share)), room->most_bytes);
+    double cycle_ns = cycle_weight * costs->cycle_ns * costs->old_per_byte;
+    return (size_t)((double)room->slack_bytes / (1 + sqrt(cycle_ns / MAX(pause_ns, 1))));
 }
 
 /* Survivors grow less than in proportion to eden, so a straight line errs on the safe side as it grows. As it
@@ -92,12 +93,13 @@ static void resize(eden_size *eden, const cost_model *costs, const pause_sample 
     size_t for_speed = overhead > costly_overhead       ? 2 * eden->bytes
                        : overhead < negligible_overhead ? eden->bytes / 8 * 7
                                                         : eden->bytes;
-    size_t for_room = fair_bytes(eden, costs, sample, room);
-    for_speed = MIN(MAX(for_speed, FIRST_EDEN_BYTES * eden->max_workers), for_room);
+    size_t least_bytes = FIRST_EDEN_BYTES * eden->max_workers,
+           for_room = MIN(MAX(fair_bytes(eden, costs, sample, room), least_bytes), room->most_bytes);
+    for_speed = MIN(MAX(for_speed, least_bytes), for_room);
     eden->bytes = (size_t)MAX(MIN(for_goal, (double)for_speed), MIN_EDEN_BYTES);
-    eden->reason = for_goal < (double)for_speed    ? RGC_EDEN_FOR_GOAL
-                   : for_speed == for_room ? RGC_EDEN_FOR_ROOM
-                                                   : RGC_EDEN_FOR_SPEED;
+    eden->reason = for_goal < (double)for_speed ? RGC_EDEN_FOR_GOAL
+                   : for_speed == for_room      ? RGC_EDEN_FOR_ROOM
+                                                : RGC_EDEN_FOR_SPEED;
     eden->peak_bytes = MAX(eden->bytes, (size_t)((double)eden->peak_bytes * peak_decay));
 }
 

@@ -166,7 +166,10 @@ void space_destroy(object_space *space) {
 void space_take_this(object_space *space, region *free_region) {
     ASSERT_LOCKED_OR_IN_PAUSE(&space->lock);
     size_t index = index_of(space, free_region);
-    if (!free_region->resident) set_resident(space, index, true);
+    if (!free_region->resident) {
+        set_resident(space, index, true);
+        STORE_RELAXED(&space->untouched, align_down(index, stretch_regions(space)));
+    }
     STORE_RELAXED(&free_region->is_recycled, true);
     STORE_RELAXED(&free_region->has_swept_holes, false);
     bit_flip(space->free_bits, index);
@@ -290,16 +293,21 @@ void space_set_used(object_space *space, region *old_region, size_t used_bytes) 
     old_region->used_bytes = (uint32_t)used_bytes;
 }
 
-region *space_commit_ahead(object_space *space, size_t regions) {
-    if (LOAD_RELAXED(&space->resident_free_count) >= MIN(regions, LOAD_RELAXED(&space->free_count)))
-        return NULL;
-    space_lock(space);
+static region *commit_next_stretch(object_space *space) {
     size_t index = align_down(space->lowest_free, stretch_regions(space));
     while (index < space->accessible && space->regions[index].resident) index += stretch_regions(space);
-    bool committed = index < space->region_count && space_make_accessible(space, index + 1);
-    if (committed) set_resident(space, index, true);
+    if (index >= space->region_count || !space_make_accessible(space, index + 1)) return NULL;
+    set_resident(space, index, true);
+    return &space->regions[index];
+}
+
+region *space_commit_ahead(object_space *space, size_t regions) {
+    if (!LOAD_RELAXED(&space->untouched) && LOAD_RELAXED(&space->resident_free_count) >= regions) return NULL;
+    space_lock(space);
+    region *stretch = space->untouched ? &space->regions[space->untouched] : commit_next_stretch(space);
+    STORE_RELAXED(&space->untouched, 0);
     space_unlock(space);
-    return committed ? &space->regions[index] : NULL;
+    return stretch;
 }
 
 void space_touch_stretch(const object_space *space, const region *stretch) {
@@ -329,6 +337,7 @@ static void discard_stretch(object_space *space, size_t index, size_t end) {
         if (__atomic_exchange_n(&space->regions[i].had_destructibles, false, __ATOMIC_RELAXED))
             SUB_RELAXED(&space->destructible_regions, 1);
     }
+    if (space->untouched == index) STORE_RELAXED(&space->untouched, 0);
     set_resident(space, index, false);
 }
 

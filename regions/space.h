@@ -130,6 +130,7 @@ typedef struct {
     /* Written under the lock or in a pause, and read without. */
     size_t accessible; /* the regions below it can be read and written; it never falls */
     size_t free_count, resident_count, resident_free_count, large_count;
+    size_t untouched;            /* a region that was taken before its stretch was touched, or 0 */
     size_t old_count, old_bytes; /* atomic */
     size_t indexed_count;        /* atomic: the regions whose part of `start_index` is resident */
     uint32_t hash_salts;         /* atomic: how many have been drawn */
@@ -195,8 +196,8 @@ void space_release_stock(object_space *space, region_stock *stock);
 void space_make_old(object_space *space, region *promoted);
 void space_set_used(object_space *space, region *old_region, size_t used_bytes);
 
-/* Commits one more stretch if fewer than `regions` free regions are committed, and returns the stretch's
- * first region, or NULL. Takes the lock. */
+/* Returns the first region of a stretch that should be touched, or NULL. That is one which is already in use,
+ * or else a fresh one if fewer than `regions` free regions are committed. Takes the lock. */
 region *space_commit_ahead(object_space *space, size_t regions);
 
 /* Touches the pages of such a stretch, or of regions that have been taken, so that they do not fault later.

@@ -8,11 +8,11 @@
 #include "base/error.h"
 #include "collectors/cycle.h"
 #include "collectors/pacing.h"
+#include "collectors/prefault.h"
 #include "collectors/requests.h"
 #include "collectors/room.h"
 #include "regions/starts.h"
 #include "runtime/born_old.h"
-#include "runtime/prefault.h"
 #include "runtime/profiler.h"
 #include "runtime/stress.h"
 #include "tracing/destructors.h"
@@ -108,7 +108,7 @@ static char *allocate_beyond_tlab(rgc_thread *t, size_t bytes) {
     if (keeps_tlab) wanted = bytes;
     cycle_assist(gc, t, gc->tlabs_are_old ? bytes : wanted);
     rcu_table_maintain_if_due(&heap_of(t)->strings, t);
-    touch_ahead(t);
+    touch_ahead(gc, t);
     /* Any of those three may have let a pause through, which decides anew where objects are born. */
     if (gc->tlabs_are_old) return allocate_in_new_batch(t, bytes, wanted);
     char *taken = eden_take(&gc->parts.young, bytes, &wanted);

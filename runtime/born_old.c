@@ -6,9 +6,9 @@
 #include "collectors/background.h"
 #include "collectors/cycle.h"
 #include "collectors/pacing.h"
+#include "collectors/prefault.h"
 #include "regions/hashes.h"
 #include "regions/large.h"
-#include "runtime/prefault.h"
 
 bool refill_old_allocator(rgc_thread *t, old_allocator *allocator, hole_request request) {
     collector *gc = collector_of(t);
@@ -50,7 +50,7 @@ static bool refill_fixed(rgc_thread *t, size_t bytes, size_t padded_bytes) {
         !old_allocator_next_hole(holes, fixed, padded_bytes)) {
         parts_retire_fixed_tlab(&gc->parts, t);
         cycle_assist(gc, t, padded_bytes);
-        touch_ahead(t);
+        touch_ahead(gc, t);
         hole_request request = {padded_bytes, MAX_OLD_TLAB_BYTES, gc->parts.young.reserve_regions,
                                 .keeps_to_plan = cycle_withholds_holes(gc), .is_fixed = true};
         if (!collector_may_pretenure(gc, bytes) || !refill_old_allocator(t, fixed, request)) return false;
@@ -81,7 +81,7 @@ void *allocate_in_extent(rgc_thread *t, const allocation *wanted) {
     collector *gc = collector_of(t);
     young_generation *young = &gc->parts.young;
     cycle_assist(gc, t, bytes);
-    touch_ahead(t);
+    touch_ahead(gc, t);
     char *object = collector_may_pretenure(gc, bytes)
                        ? extent_take(&gc->parts.extents, collector_pretenuring_extent(gc, bytes))
                        : NULL;
@@ -109,6 +109,7 @@ void *allocate_large(rgc_thread *t, const allocation *wanted) {
     collector *gc = collector_of(t);
     heap_parts *parts = &gc->parts;
     cycle_assist(gc, t, bytes);
+    if (!in_collector->reserved) touch_ahead(gc, t);
     if (!in_collector->reserved && large_is_allowed(gc, bytes, is_born_old(gc, bytes, wanted->is_fixed))) {
         in_collector->reserved = large_reserve(&parts->space, bytes, parts->young.reserve_regions);
         in_collector->reserved_bytes = bytes;

@@ -133,6 +133,7 @@ static void every_constant_has_a_program_that_needs_it(void **state) {
         {WITHOUT(budget_share, 1e3), P99_OVER_GOAL, {{{256, 32, 0, 0.25}, {64, 32, 0.3, 4}}, 256}},
         {WITHOUT(costly_overhead, 1e9), SLOWDOWN, {{{2048, 256, 0, 1, .roots_ms = 5}}}},
         {WITHOUT(negligible_overhead, 0), MEAN_MIB, {{{1024, 32, 0, 0, .roots_ms = 1}, {8192, 32, 0, 0}}}},
+        {WITHOUT(cycle_weight, 0), SLOWDOWN, {{{2048, 32, 0.15, 0.01}}, 41}},
         {WITHOUT(peak_decay, 0), SLOWDOWN, {{{4096, 32, 0, 4, .has_lulls = true}}, 256, .cores = 8}},
         {WITHOUT(markings_per_defragmentation, 1e9),
          SLOWDOWN,

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/memory.h"
+#include "collectors/background.h"
 #include "runtime/heap.h"
 #include "tests/support/program.h"
 
@@ -48,9 +49,48 @@ static void touching_leaves_the_contents_alone(void **state) {
     memory_unmap_table(memory, MIB);
 }
 
+static void a_stretch_that_was_taken_untouched_is_the_next_to_be_touched(void **state) {
+    (void)state;
+    rgc_heap *heap = rgc_heap_create("heap=64m region=256k");
+    assert_non_null(heap);
+    object_space *space = &heap->gc.parts.space;
+    const size_t stretch = HUGE_PAGE_BYTES / space->region_bytes;
+    space_lock(space);
+    assert_ptr_equal(space_take_run(space, stretch + 1), space->regions);
+    space_unlock(space);
+    assert_ptr_equal(space_commit_ahead(space, 0), &space->regions[stretch]);
+    assert_null(space_commit_ahead(space, stretch - 1));
+    assert_ptr_equal(space_commit_ahead(space, stretch), &space->regions[2 * stretch]);
+    rgc_heap_destroy(heap);
+}
+
+/* The test's thread is the only mutator, and takes no memory while it waits. */
+static void a_background_thread_touches_ahead_while_a_core_is_free(void **state) {
+    (void)state;
+    rgc_heap *heap = rgc_heap_create("heap=256m");
+    assert_non_null(heap);
+    collector *gc = &heap->gc;
+    if (gc->parts.config.cpus < 2) {
+        rgc_heap_destroy(heap);
+        skip();
+    }
+    rgc_thread *t = rgc_attach(heap);
+    assert_true(rgc_pin(t, rgc_new_bytes(t, 16 * MIB)));
+    rgc_collect(t, RGC_CONCURRENT);
+    object_space *space = &gc->parts.space;
+    while (space_shrink(space, 0)) continue;
+    assert_true(background_take_prefaulting(gc));
+    while (gc->background.is_asked_to_prefault) rgc_poll(t);
+    assert_true(LOAD_RELAXED(&space->resident_free_count) * space->region_bytes >= 2 * HUGE_PAGE_BYTES);
+    rgc_heap_destroy(heap);
+}
+
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(pretouch_faults_in_min_heap),
-                                       cmocka_unit_test_prestate(pretouch_faults_in_min_heap, "old"),
-                                       cmocka_unit_test_prestate(touching_leaves_the_contents_alone, "old")};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(pretouch_faults_in_min_heap),
+        cmocka_unit_test(a_stretch_that_was_taken_untouched_is_the_next_to_be_touched),
+        cmocka_unit_test(a_background_thread_touches_ahead_while_a_core_is_free),
+        cmocka_unit_test_prestate(pretouch_faults_in_min_heap, "old"),
+        cmocka_unit_test_prestate(touching_leaves_the_contents_alone, "old")};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
