@@ -17,15 +17,23 @@ typedef enum {
     AFTER_FINALIZER_MARKING
 } weak_phase;
 
+/* Weak fields are spread over this many locks, so that their readers seldom meet. */
+enum { VERDICT_LOCKS = 32 };
+
+typedef struct {
+    spin_lock lock;
+    char padding[CACHE_LINE - sizeof(spin_lock)];
+} padded_lock;
+
 /* See weak.h. */
 typedef struct {
+    padded_lock verdict_locks[VERDICT_LOCKS];
     spin_lock queue_lock;      /* guards the fields of every queue */
     _Atomic uint32_t enqueued; /* counts the references enqueued; waiting threads sleep on it */
     _Atomic unsigned waiters;
-    spin_lock verdict_lock;
-    _Atomic weak_phase phase; /* changes under verdict_lock */
-    packet *old_weak_refs;    /* old weak references with a young referent; only pauses use it */
-    size_t cleared;           /* atomic */
+    _Atomic weak_phase phase;
+    packet *old_weak_refs; /* old weak references with a young referent; only pauses use it */
+    size_t cleared;        /* atomic */
 } weak_state;
 
 /* See mark.h. */

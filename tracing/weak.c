@@ -12,25 +12,31 @@ bool weak_reads_may_be_undecided(const heap_parts *parts) {
     return finalizers_may_mark(parts, parts->weak.phase);
 }
 
+/* Acquire: pairs with weak_enter_phase, so that once processing is over we see the cleared field. */
+static weak_phase current_phase(const weak_state *weak) {
+    return atomic_load_explicit(&weak->phase, memory_order_acquire);
+}
+
 /* A field that `outlasts_finalizers` is decided in step 4 of references.h. If `*was_unmarked`, the object is
  * being marked only for a finaliser, and the answer must wait: its children may still be unmarked, and the
  * SATB barrier is off. */
 static weak_answer decide(heap_parts *parts, const void *field, bool outlasts_finalizers,
                           const bool *was_unmarked) {
     weak_state *weak = &parts->weak;
-    /* Acquire: pairs with weak_enter_phase, so that once processing is over we see the cleared field. */
-    bool is_processing = atomic_load_explicit(&weak->phase, memory_order_acquire) != FIELDS_ARE_EXACT;
-    if (is_processing) spin_acquire(&weak->verdict_lock);
+    spin_lock *held = NULL;
+    weak_phase phase = current_phase(weak);
+    if (phase != FIELDS_ARE_EXACT) {
+        held = &weak->verdict_locks[mix64((uintptr_t)field) % VERDICT_LOCKS].lock;
+        spin_acquire(held);
+        phase = current_phase(weak); /* no later phase's work begins while we hold the lock */
+    }
     reference target = reference_load_acquire(field);
     weak_verdict verdict = reference_is_null(target) ? WEAK_DEAD : WEAK_ALIVE;
-    if (is_processing) {
-        weak_phase phase = atomic_load_explicit(&weak->phase, memory_order_relaxed);
-        if (phase != FIELDS_ARE_EXACT && !survives_marking(&parts->space, target))
-            verdict = outlasts_finalizers && finalizers_may_mark(parts, phase) ? WEAK_UNDECIDED : WEAK_DEAD;
-        else if (phase == IN_FINALIZER_MARKING && was_unmarked && LOAD_RELAXED(was_unmarked))
-            verdict = WEAK_UNDECIDED;
-        spin_release(&weak->verdict_lock);
-    }
+    if (phase != FIELDS_ARE_EXACT && !survives_marking(&parts->space, target))
+        verdict = outlasts_finalizers && finalizers_may_mark(parts, phase) ? WEAK_UNDECIDED : WEAK_DEAD;
+    else if (phase == IN_FINALIZER_MARKING && was_unmarked && LOAD_RELAXED(was_unmarked))
+        verdict = WEAK_UNDECIDED;
+    if (held) spin_release(held);
     return (weak_answer){verdict, verdict == WEAK_ALIVE ? target : NULL_REFERENCE};
 }
 
@@ -59,7 +65,9 @@ weak_answer weak_read_anchor(heap_parts *parts, rgc_thread *t, const anchor *wea
 }
 
 void weak_enter_phase(heap_parts *parts, weak_phase phase) {
-    spin_acquire(&parts->weak.verdict_lock);
     atomic_store_explicit(&parts->weak.phase, phase, memory_order_release);
-    spin_release(&parts->weak.verdict_lock);
+    for (size_t i = 0; i < VERDICT_LOCKS; i++) {
+        spin_acquire(&parts->weak.verdict_locks[i].lock);
+        spin_release(&parts->weak.verdict_locks[i].lock);
+    }
 }

@@ -32,5 +32,5 @@ static inline void *weak_target(const heap_parts *parts, weak_answer answer) {
 /* Whether a read could be undecided now. */
 bool weak_reads_may_be_undecided(const heap_parts *parts);
 
-/* Enters the phase once the reads that hold verdict_lock in the previous one have ended. */
+/* Enters the phase, and returns once the reads that began in the previous one have ended. */
 void weak_enter_phase(heap_parts *parts, weak_phase phase);
