@@ -41,12 +41,16 @@ NEVER_INLINE static void count_store(rgc_thread *t, uint32_t overwritten, uintpt
     if (is_new && (has_slots || world_is_stopping(t->world))) rgc_slow_remember(t, field);
 }
 
-void rgc_slow_satb(rgc_thread *t, uint32_t overwritten, const void *field, uint32_t stored, unsigned kind) {
+void rgc_slow_satb(rgc_thread *t, uint32_t overwritten, const void *field, uint32_t stored, unsigned kind,
+                   bool remembers_slots) {
     ASSERT_RUNNING(t);
-    if (UNLIKELY(t->world->counts_stores))
-        count_store(t, overwritten, (uintptr_t)field + kind, stored);
-    else
-        note_overwritten(t, overwritten);
+    uintptr_t entry = (uintptr_t)field + kind;
+    if (UNLIKELY(t->world->counts_stores)) {
+        count_store(t, overwritten, entry, stored);
+        return;
+    }
+    note_overwritten(t, overwritten);
+    if (remembers_slots && rgc_fast_slot_is_new(&t->fast, overwritten, stored)) rgc_slow_remember(t, entry);
 }
 
 void rgc_slow_remember(rgc_thread *t, uintptr_t field) {

@@ -57,7 +57,7 @@ enum {
 RGC_API void *rgc_slow_new(rgc_thread *t, rgc_type type, size_t length);
 RGC_API void rgc_slow_poll(rgc_thread *t);
 RGC_API void rgc_slow_satb(rgc_thread *t, uint32_t overwritten, const void *field, uint32_t stored,
-                           unsigned kind);
+                           unsigned kind, bool remembers_slots);
 RGC_API void rgc_slow_remember(rgc_thread *t, uintptr_t edge);
 
 typedef enum {
@@ -115,13 +115,14 @@ RGC_HELPER bool rgc_fast_begin_barrier(rgc_thread *t, const void *field) {
            !rgc_fast_is_young(t, field);
 }
 
-/* The second step, for a field of an old object: SATB, then remembering. The field and its kind are passed
- * apart, since their sum would hold a register across the first call. */
+/* The second step, for a field of an old object, follows the store and makes at most one call. So nothing is
+ * spilled around that call: in a slot that is so seldom written, a reference would go stale and keep garbage
+ * under roots=conservative. */
 RGC_HELPER void rgc_fast_barrier(rgc_thread *t, const void *field, unsigned kind, uint32_t overwritten,
                                  uint32_t stored) {
     if ((RGC_FAST_PARTS & RGC_FAST_SATB) && RGC_UNLIKELY(RGC_FAST(t)->marking))
-        rgc_slow_satb(t, overwritten, field, stored, kind);
-    if ((RGC_FAST_PARTS & RGC_FAST_SLOTS) && rgc_fast_slot_is_new(RGC_FAST(t), overwritten, stored))
+        rgc_slow_satb(t, overwritten, field, stored, kind, RGC_FAST_PARTS & RGC_FAST_SLOTS);
+    else if ((RGC_FAST_PARTS & RGC_FAST_SLOTS) && rgc_fast_slot_is_new(RGC_FAST(t), overwritten, stored))
         rgc_slow_remember(t, (uintptr_t)field + kind);
 }
 
@@ -211,10 +212,13 @@ RGC_INLINE void *rgc_load_nonnull(rgc_thread *t, const rgc_ref *field) {
 RGC_INLINE void rgc_store(rgc_thread *t, rgc_ref *field, void *value) {
     RGC_CHECK(t, RGC_CHECK_STORE, field, value);
     uint32_t stored = rgc_fast_reference(value);
-    if (rgc_fast_begin_barrier(t, field))
-        rgc_fast_barrier(t, field, RGC_FAST_EDGE_REF, __atomic_load_n(&field->opaque, __ATOMIC_RELAXED),
-                         stored);
+    if (!rgc_fast_begin_barrier(t, field)) {
+        __atomic_store_n(&field->opaque, stored, __ATOMIC_RELEASE);
+        return;
+    }
+    uint32_t overwritten = __atomic_load_n(&field->opaque, __ATOMIC_RELAXED);
     __atomic_store_n(&field->opaque, stored, __ATOMIC_RELEASE);
+    rgc_fast_barrier(t, field, RGC_FAST_EDGE_REF, overwritten, stored);
 }
 
 /* This needs no barrier: the fields of an object that is born old are remembered at birth, or read when its
@@ -246,9 +250,13 @@ RGC_INLINE rgc_value rgc_load_value_plain(rgc_thread *t, const rgc_tagged *field
 
 RGC_INLINE void rgc_store_value(rgc_thread *t, rgc_tagged *field, rgc_value value) {
     RGC_CHECK(t, RGC_CHECK_STORE_VALUE, field, rgc_fast_value_object(&RGC_FAST(t)->tagging, value));
-    if (rgc_fast_begin_barrier(t, field))
-        rgc_fast_value_barrier(t, field, __atomic_load_n(&field->opaque, __ATOMIC_RELAXED), value);
+    if (!rgc_fast_begin_barrier(t, field)) {
+        __atomic_store_n(&field->opaque, value, __ATOMIC_RELEASE);
+        return;
+    }
+    rgc_value overwritten = __atomic_load_n(&field->opaque, __ATOMIC_RELAXED);
     __atomic_store_n(&field->opaque, value, __ATOMIC_RELEASE);
+    rgc_fast_value_barrier(t, field, overwritten, value);
 }
 
 RGC_INLINE void rgc_init_value(rgc_thread *t, rgc_tagged *field, rgc_value value) {
