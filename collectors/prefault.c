@@ -26,7 +26,8 @@ static size_t wanted_bytes(const collector *gc) {
     size_t used_bytes = space_bytes(space) - space_free_bytes(space);
     size_t planned_bytes = MIN(MIN(committed_bytes(space) / TOUCHED_DIVISOR, MAX_TOUCHED_AHEAD_BYTES),
                                minus_or_zero(gc->capacity_bytes, used_bytes));
-    return MIN(MAX(planned_bytes, MIN(used_bytes, MIN_TOUCHED_AHEAD_BYTES)), space_free_bytes(space));
+    size_t bytes = MAX(planned_bytes, MIN(used_bytes, MIN_TOUCHED_AHEAD_BYTES));
+    return align_down(MIN(bytes, space_free_bytes(space)), space->region_bytes);
 }
 
 /* A stretch counts as resident from the moment that a thread begins to touch it. The stock is of no use
@@ -34,7 +35,7 @@ static size_t wanted_bytes(const collector *gc) {
 static size_t touched_bytes(const object_space *space, uint32_t faulting_threads) {
     if (LOAD_RELAXED(&space->untouched)) return 0;
     return minus_or_zero(LOAD_RELAXED(&space->resident_free_count) * space->region_bytes,
-                         (size_t)faulting_threads * HUGE_PAGE_BYTES);
+                         faulting_threads * MAX(HUGE_PAGE_BYTES, space->region_bytes));
 }
 
 bool touch_stretch_if_wanted(collector *gc, rgc_thread *t) {
@@ -56,8 +57,8 @@ static void wait_for_prefaulting(rgc_thread *t, uint32_t faulting_threads) {
     thread_leave_safe(t);
 }
 
-/* Only as many threads fault in memory as there are cores. With more, the threads that a pause waits for
- * would queue behind them for a core. */
+/* A mutator faults in memory only if that leaves no more such threads than cores. With more, the threads that
+ * a pause waits for would queue behind them for a core. */
 void touch_ahead(collector *gc, rgc_thread *t) {
     heap_parts *parts = &gc->parts;
     size_t committed = committed_bytes(&parts->space);

@@ -21,7 +21,7 @@ typedef struct {
     double ns_per_young_work; /* of one worker, for a unit of work (base/work.h) */
     double ns_per_old_work;   /* the same in a mixed pause, whose objects are not cached */
 
-    double cycle_ns; /* the work of the last marking and its sweep, over all threads; 0 before the first */
+    double cycle_ns; /* the work of the last cycle through its sweep, over all threads; 0 before the first */
     size_t cycle_old_bytes; /* the size of old space when that began */
 } cost_model;
 

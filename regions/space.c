@@ -168,7 +168,8 @@ void space_take_this(object_space *space, region *free_region) {
     size_t index = index_of(space, free_region);
     if (!free_region->resident) {
         set_resident(space, index, true);
-        STORE_RELAXED(&space->untouched, align_down(index, stretch_regions(space)));
+        if (stretch_regions(space) > 1)
+            STORE_RELAXED(&space->untouched, align_down(index, stretch_regions(space)));
     }
     STORE_RELAXED(&free_region->is_recycled, true);
     STORE_RELAXED(&free_region->has_swept_holes, false);

@@ -130,7 +130,7 @@ typedef struct {
     /* Written under the lock or in a pause, and read without. */
     size_t accessible; /* the regions below it can be read and written; it never falls */
     size_t free_count, resident_count, resident_free_count, large_count;
-    size_t untouched;            /* a region that was taken before its stretch was touched, or 0 */
+    size_t untouched; /* begins a stretch of several regions, which went into use untouched; or 0 */
     size_t old_count, old_bytes; /* atomic */
     size_t indexed_count;        /* atomic: the regions whose part of `start_index` is resident */
     uint32_t hash_salts;         /* atomic: how many have been drawn */

@@ -140,9 +140,6 @@ static void run_timed(void *context, unsigned worker) {
 
 unsigned parts_run_workers(heap_parts *parts, unsigned workers, rgc_phase phase, gang_task *task,
                            void *context) {
-    /* A thread in a page fault keeps its core, and a worker that had to share one would hold up the rest. */
-    unsigned faulting_threads = parts->world.prefaulting;
-    if (faulting_threads) workers = MIN(workers, minus_or_zero(parts->world.cpus, faulting_threads));
     if (!telemetry_wants(parts->telemetry, RGC_EVENT_SLICE) ||
         (workers <= 1 && !telemetry_wants_detail(parts->telemetry)))
         return gang_run(&parts->world.gang, workers, task, context);

@@ -64,6 +64,13 @@ static unsigned useful_workers(const collector *gc) {
                : MIN(next_pause->workers, 1 + gc->parts.world.gang.volunteers);
 }
 
+/* A thread in a page fault keeps its core, and a worker that had to share one would hold up the rest. */
+static unsigned workers_with_cores(const mutator_world *world, unsigned workers) {
+    unsigned faulting_threads = world->prefaulting;
+    return faulting_threads ? (unsigned)CLAMP(minus_or_zero(world->cpus, faulting_threads), 1, workers)
+                            : workers;
+}
+
 static evacuation_result evacuate_under_budget(stop *s, const old_collection_set *old_part,
                                                bool starts_marking, unsigned needs) {
     collector *gc = s->gc;
@@ -71,8 +78,9 @@ static evacuation_result evacuate_under_budget(stop *s, const old_collection_set
     uint64_t old_ns = (uint64_t)old_work_ns(gc, old_part->work);
     s->event.predicted_ns += old_ns;
     bool has_budget = g1->plan.budget_ns && !(needs & (MUST_TRACE | MUST_RECLAIM_OLD));
+    unsigned workers = needs || old_part->count ? gc->parts.config.workers : useful_workers(gc);
     evacuation_plan plan = {
-        .workers = needs || old_part->count ? gc->parts.config.workers : useful_workers(gc),
+        .workers = has_budget ? workers_with_cores(&gc->parts.world, workers) : workers,
         .tenuring_threshold = starts_marking ? 0 : gc->tenuring_threshold,
         .survivor_bytes = gc->survivor_limit,
         .leaves_no_young = starts_marking || gc->tlabs_are_old,
