@@ -11,8 +11,9 @@ TUNED cold_ns_per_byte = 0.03;
  * does, and cost this share of it. */
 TUNED holes_per_marking = 0.5;
 
-/* While less than this share of eden survives, a larger one is expected to do better. */
-TUNED promising_survival = 0.8;
+/* While less than this share of eden survives, a larger one is expected to do better. In a tight heap,
+ * the eden of a trial is so small that little dies in it. */
+TUNED promising_survival = 0.92;
 
 /* The credit is at most this many pause goals for each mutator. More rides out a longer bad patch, but
  * notices a lasting one later. */
@@ -25,6 +26,10 @@ TUNED trial_backoff = 1.0 / 3;
 
 /* Sampling ageing more often notices a change sooner, but copies more objects twice. */
 TUNED pauses_between_ageing_samples = 32;
+
+/* Survivors take their room from eden, so no sample begins while that has less than this share of its size.
+ */
+TUNED least_room_for_sample = 0.5;
 
 static double ns_per_byte_without_eden(const cost_model *costs, const young_room *room) {
     double marking_ns = cycle_ns_per_garbage_byte(costs, room->live_bytes, room->slack_bytes, 1);
@@ -72,8 +77,11 @@ void placement_learn(placement *places, eden_size *eden, const cost_model *costs
  * promotion of what does not. */
 void tenuring_learn(tenuring *ageing, const eden_size *eden, const cost_model *costs,
                     const pause_sample *sample, const young_room *room) {
-    ageing->pauses_until_sample = ageing->pauses_until_sample ? ageing->pauses_until_sample - 1
-                                                              : (unsigned)pauses_between_ageing_samples;
+    if (!ageing->pauses_until_sample)
+        ageing->pauses_until_sample = (unsigned)pauses_between_ageing_samples;
+    else if (tenuring_is_sampling(ageing) ||
+             (double)room->free_bytes >= least_room_for_sample * (double)eden->bytes)
+        ageing->pauses_until_sample--;
     if (!sample->survivor_bytes) return;
     double copying_ns = (double)sample->recopied_bytes * costs->work_per_byte * costs->ns_per_young_work / 2;
     double died_bytes = (double)minus_or_zero(sample->survivor_bytes, sample->recopied_bytes);

@@ -88,7 +88,7 @@ typedef enum {
     RGC_EDEN_UNDECIDED, /* by this collection */
     RGC_EDEN_FOR_GOAL,  /* a larger one would miss the pause goal */
     RGC_EDEN_FOR_SPEED, /* it grows while pauses are costly, and shrinks while they are negligible */
-    RGC_EDEN_FOR_ROOM,  /* the heap has no more to give */
+    RGC_EDEN_FOR_ROOM,  /* old space needs the rest of the heap */
     RGC_EDEN_IMPOSED,   /* an option or a policy hook has set it */
     RGC_EDEN_ON_TRIAL,  /* there was none, and copying is being tried again */
     RGC_EDEN_NONE       /* copying does not pay, so objects are born in old space */

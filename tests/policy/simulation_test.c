@@ -162,6 +162,7 @@ static void every_constant_has_a_program_that_needs_it(void **state) {
         {WITHOUT(pauses_between_ageing_samples, 1e9),
          SLOWDOWN,
          {{{2048, 256, 0.01, 1}}, 283, .threads = 1, .dies_in_order = true}},
+        {WITHOUT(least_room_for_sample, 0), SLOWDOWN, {{{1024, 32, 0.05, 0.5}}, 40}},
 
         /* The plan of a pause. */
         {WITHOUT(ns_per_worker, 1), SLOWDOWN, {{{1024, 4, 0, 0.01}}, 8, .cores = 16}},

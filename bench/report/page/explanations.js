@@ -36,7 +36,7 @@ const WITHOUT_EDEN = "the program had allocated as much as was planned between t
 const EDEN_REASONS = {
   goal: "a larger one would miss the pause goal",
   speed: "it grows while pauses are costly, and shrinks while they are negligible",
-  room: "the heap has no more to give",
+  room: "old space needs the rest of the heap",
   imposed: "an option or a policy hook has set it",
   trial: "copying is being tried again, after a time without an eden",
 };
