@@ -130,7 +130,7 @@ struct collector {
     bool reserve_is_firm; /* large objects leave the reserved regions free, even after a compaction */
     bool marking_is_due;  /* the first background thread may also set it, as it runs */
 
-    cost_model costs;
+    cost_model costs; /* the thread that ends a sweep may also set its figures for the cycle */
     cycle cycle;
     background_threads background;
 

@@ -32,8 +32,6 @@ static void remark_until(stop *s, uint64_t deadline_ns) {
     phase_ends(&s->clock, RGC_PHASE_MARK);
     if (finished) {
         cycle_next_stage(gc, s->pause.start_ns);
-        gc->costs.cycle_ns = cycle_work_with_sweep_ns(gc);
-        gc->costs.cycle_old_bytes = gc->cycle.old_bytes_at_start;
         size_t strong_bytes = parts->marking.strong_bytes;
         revival_learn(&gc->cycle.revivals,
                       &(marking_outcome){strong_bytes, parts->marking.marked_bytes - strong_bytes,
@@ -101,7 +99,9 @@ bool sweep_slice(collector *gc, const slice *turn) {
 }
 
 /* The sweep also counts what was allocated during the marking, and the markers may count an object twice. */
-bool publish_live_bytes(collector *gc) {
+bool learn_from_sweep(collector *gc) {
+    gc->costs.cycle_ns = (double)gc->cycle.work_ns;
+    gc->costs.cycle_old_bytes = gc->cycle.old_bytes_at_start;
     collector_note_live(gc, MIN(gc->cycle.swept_live_bytes, LOAD_RELAXED(&gc->parts.marking.marked_bytes)));
     return true;
 }

@@ -27,7 +27,7 @@ bool end_reference_processing(collector *gc);
 
 /* For SWEEPING, and for the stage that follows it last. */
 bool sweep_slice(collector *gc, const slice *turn);
-bool publish_live_bytes(collector *gc);
+bool learn_from_sweep(collector *gc);
 bool clear_marks_slice(collector *gc, const slice *turn);
 
 /* Follows the collection that has started a cycle. With concurrent=off, it marks in the same stop. */

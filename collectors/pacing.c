@@ -19,10 +19,6 @@ void cycle_hurry(collector *gc) {
     current->assist_rate = MAX(current->assist_rate, cycle_brisk_rate(&gc->costs));
 }
 
-double cycle_work_with_sweep_ns(const collector *gc) {
-    return (double)gc->cycle.work_ns + (double)space_old_region_bytes(&gc->parts.space) / BYTES_SWEPT_PER_NS;
-}
-
 size_t cycle_bytes_per_slice(const collector *gc) {
     double rate = gc->cycle.stage == IDLE ? 0 : gc->cycle.assist_rate;
     return rate > 0 ? (size_t)MIN((double)gc->cycle.slice_ns / rate, (double)MAX_REGION_BYTES)

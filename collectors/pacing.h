@@ -16,9 +16,6 @@ void cycle_set_pace(collector *gc, size_t runway_bytes);
 /* In a pause: once marking is over, garbage waits for the rest of the cycle, so that goes on briskly. */
 void cycle_hurry(collector *gc);
 
-/* In a pause after marking: the cycle's work so far, and what its sweep is expected to add. */
-double cycle_work_with_sweep_ns(const collector *gc);
-
 /* How much a mutator may allocate for one slice of work. Its TLABs are no larger, so that assists
  * stay short. */
 size_t cycle_bytes_per_slice(const collector *gc);

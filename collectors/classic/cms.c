@@ -121,7 +121,7 @@ enum { CLEARING_MARKS = SWEEPING + 1, STAGE_COUNT };
 
 static const stage_row stages[STAGE_COUNT] = {
     MARKING_STAGES,
-    [SWEEPING] = {RGC_PHASE_SWEEP, .work = sweep_slice, .finish = publish_live_bytes},
+    [SWEEPING] = {RGC_PHASE_SWEEP, .work = sweep_slice, .finish = learn_from_sweep},
     [CLEARING_MARKS] = {RGC_PHASE_CLEAR, .work = clear_marks_slice},
 };
 
@@ -137,6 +137,8 @@ static bool is_sweeping(const collector *gc, const rgc_thread *t) {
     return cycle_withholds_holes(gc);
 }
 
+/* Until the sweep, promotion finds no holes. Only a compaction could win back the fresh regions that it takes
+ * instead, so it may not take them in every cycle. */
 static bool room_waits_for_sweep(const room_search *search) {
     collector *gc = search->gc;
     if (!is_sweeping(gc, search->thread)) return false;
@@ -146,7 +148,7 @@ static bool room_waits_for_sweep(const room_search *search) {
     /* The young generation keeps its own room, and the next promotion may exceed the average by all of it. */
     size_t needed_bytes = footprint_bytes + (size_t)classic_of(gc)->average_promoted_bytes +
                           search->request.bytes + 2 * young_total(classic_of(gc)->sizes);
-    return needed_bytes > space_bytes(&gc->parts.space);
+    return needed_bytes > space_bytes(&gc->parts.space) || footprint_bytes > wanted_capacity(gc);
 }
 
 static bool finish_sweep(room_search *search) {

@@ -12,14 +12,14 @@ static void cleanup(stop *s) {
     collector *gc = s->gc;
     collection_begin(s, RGC_PAUSE_CLEANUP, RGC_CAUSE_CYCLE);
     gc->parts.space.allocates_black = false;
-    publish_live_bytes(gc);
-    gc->costs.cycle_ns = (double)gc->cycle.work_ns; /* remark could only estimate what came after it */
+    learn_from_sweep(gc);
     g1_size_heap(gc);
     candidates_choose(gc);
     s->event.decision.missing_bytes = g1_missing_free_bytes(gc);
     s->event.decision.candidates = g1_of(gc)->candidates.capacity;
-    gc->cycle.predicted_work_ns =
-        cycle_work_with_sweep_ns(gc) + (has_candidates(gc) ? gc->costs.cycle_ns : 0);
+    /* Clearing the marks is taken to last as long as a sweep, and the rebuild as all that came before. */
+    gc->cycle.predicted_work_ns = gc->costs.cycle_ns * (has_candidates(gc) ? 2 : 1) +
+                                  (double)space_old_region_bytes(&gc->parts.space) / BYTES_SWEPT_PER_NS;
     g1_set_pace(gc);
     cycle_next_stage(gc, s->pause.start_ns);
     phase_ends(&s->clock, RGC_PHASE_PLAN);

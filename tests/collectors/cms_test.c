@@ -1,4 +1,5 @@
 /* What is particular to cms: an old generation that is swept in place, and the ways in which that fails. */
+#include "runtime/heap.h"
 #include "tests/support/journal.h"
 #include "tests/support/stages.h"
 
@@ -180,6 +181,31 @@ static void a_heap_that_only_waits_for_its_sweep_is_not_compacted(void **state) 
     rgc_heap_destroy(p.heap);
 }
 
+/* Each round promotes while the holes are withheld, and leaves a little alive in every region that it took.
+ */
+static void promotion_before_each_sweep_does_not_grow_the_heap_without_end(void **state) {
+    program p = program_start_under(state, "concurrent-workers=0 repeatable=on max-tenuring-threshold=0");
+    enum { ROUNDS = 40, BATCH = 256, KEPT_PERIOD = 16 };
+    rgc_refs *all = rgc_new_refs(p.t, (size_t)ROUNDS * BATCH);
+    rgc_root(p.t, &all);
+    for (size_t first = 0; first < all->length; first += BATCH) {
+        stages_begin(&p);
+        stages_run_to(&p, SWEEPING);
+        for (size_t i = first; i < first + BATCH; i++) {
+            rgc_bytes *payload = rgc_new_bytes(p.t, 8 * KIB);
+            rgc_store(p.t, &all->at[i], payload);
+        }
+        for (uint64_t pauses = rgc_heap_stats(p.heap).young_pauses;
+             rgc_heap_stats(p.heap).young_pauses == pauses;)
+            assert_true(make_garbage(&p, 256 * KIB));
+        for (size_t i = first; i < first + BATCH; i++)
+            if (i % KEPT_PERIOD) rgc_store(p.t, &all->at[i], NULL);
+    }
+    assert_in_range(space_old_region_bytes(&p.heap->gc.parts.space), 0, 56 * MIB);
+    assert_int_equal(rgc_heap_stats(p.heap).full_pauses, 0);
+    rgc_heap_destroy(p.heap);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_cycle_frees_old_objects_and_moves_none),
@@ -192,6 +218,7 @@ int main(void) {
         cmocka_unit_test(allocation_alone_ends_a_cycle_over_a_tiny_old_space),
         cmocka_unit_test(cycles_keep_up_with_promoted_and_pretenured_garbage),
         UNDER_COLLECTOR(a_heap_that_only_waits_for_its_sweep_is_not_compacted, "cms"),
+        UNDER_COLLECTOR(promotion_before_each_sweep_does_not_grow_the_heap_without_end, "cms"),
     };
     return cmocka_run_group_tests(tests, scratch_enter, scratch_leave);
 }

@@ -19,7 +19,7 @@
 #define REBUILD_SHARE 0.6 /* of a marking */
 #define HOLES_SHARE 0.5   /* of a marking, to step through all the holes that it leaves */
 #define CRUMB_SHARE 0.03  /* of the live bytes, in gaps that are too small to use */
-#define TAIL_SHARE 0.1    /* of a cycle, in waiting for its pauses and the sweep, which no estimate counts */
+#define TAIL_SHARE 0.1    /* of a cycle, in waiting for its pauses, which no estimate counts */
 #define STOP_NS 15e3
 #define WORKER_NS 3e3
 #define WAKING_NS 60e3
