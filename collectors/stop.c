@@ -74,6 +74,8 @@ void stop_end(stop *s) {
     ASSERT_ALONE_IN_PAUSE();
     heap_parts *parts = &s->gc->parts;
     if (parts->config.verify && s->pause.kind != RGC_PAUSE_OTHER) stop_verify(s, true, NULL);
+    parts->extents.keeps_to_resident =
+        parts->space.resident_count * parts->space.region_bytes >= s->gc->capacity_bytes;
     parts_note_remembered(parts, &s->gc->counts);
     /* The event is queued before the release, so that events stay in order and rgc_collect cannot return
      * without it. */

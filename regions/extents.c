@@ -33,6 +33,12 @@ static bool is_free(const object_space *space, size_t index) {
     return index >= space->accessible || bit_is_set(space->free_bits, index);
 }
 
+static bool may_extend_into(const extent_space *extents, size_t index) {
+    const object_space *space = extents->space;
+    return is_free(space, index) &&
+           (!extents->keeps_to_resident || (index < space->accessible && space->regions[index].resident));
+}
+
 static bool may_take_regions(const object_space *space, extent_request request) {
     return space->free_count >= request.spare_regions + regions_for(units_for(space, request.bytes));
 }
@@ -45,13 +51,14 @@ static uint64_t usable_units(const object_space *space, size_t index, unsigned a
 
 /* Finds the first run of units that fits and that begins or ends in a packed region. Free regions may make up
  * the rest of the run. */
-static size_t find_beside_packed(const object_space *space, size_t from, extent_request request) {
+static size_t find_beside_packed(const extent_space *extents, size_t from, extent_request request) {
+    const object_space *space = extents->space;
     size_t units = units_for(space, request.bytes), run = 0;
     size_t end = MIN(space->accessible + regions_for(units), space->region_count);
     bool takes_regions = may_take_regions(space, request), begins_packed = false;
     for (size_t index = from; index < end; index++) {
         uint64_t own = usable_units(space, index, request.avoid);
-        if (!own && takes_regions && is_free(space, index)) {
+        if (!own && takes_regions && may_extend_into(extents, index)) {
             begins_packed &= run != 0;
             run += REGION_UNITS;
             if (begins_packed && run >= units) return (index + 1) * REGION_UNITS - run;
@@ -82,9 +89,9 @@ static size_t find(extent_space *extents, extent_request request) {
     object_space *space = extents->space;
     if (space->spares_holes && quarantine_has_room(space)) return NO_UNIT;
     size_t units = units_for(space, request.bytes), *cursor = cursor_for(extents, units);
-    size_t first = extents->free_bytes ? find_beside_packed(space, *cursor, request) : NO_UNIT;
+    size_t first = extents->free_bytes ? find_beside_packed(extents, *cursor, request) : NO_UNIT;
     if (first == NO_UNIT) first = find_in_free_regions(space, request);
-    if (first == NO_UNIT && extents->free_bytes) first = find_beside_packed(space, 0, request);
+    if (first == NO_UNIT && extents->free_bytes) first = find_beside_packed(extents, 0, request);
     if (first == NO_UNIT || !space_make_accessible(space, regions_for(first + units))) return NO_UNIT;
     *cursor = first / REGION_UNITS;
     return first;
@@ -114,7 +121,8 @@ static void claim_regions(extent_space *extents, size_t from, extent_request req
     size_t count = MIN(wanted, minus_or_zero(space->free_count, request.spare_regions) / CLAIMED_DIVISOR);
     size_t end = MIN(from + count, space->region_count);
     for (size_t index = from;
-         index < end && is_free(space, index) && space_make_accessible(extents->space, index + 1); index++)
+         index < end && may_extend_into(extents, index) && space_make_accessible(extents->space, index + 1);
+         index++)
         pack_region(extents, index);
 }
 

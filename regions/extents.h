@@ -22,6 +22,9 @@ typedef struct {
     size_t free_bytes;              /* also read without the lock */
     size_t taken_bytes;             /* since the last marking ended */
     bool are_wanted;                /* extents were in demand; if not, sweeping makes holes instead */
+    /* The heap has reached its size. Packed regions lie highest, and would go on creeping into fresh memory
+     * while lower ones are free. It changes in pauses. */
+    bool keeps_to_resident;
 } extent_space;
 
 /* An extent is zeroed or copied with no safepoint inside, so this bounds the delay to a pause however large

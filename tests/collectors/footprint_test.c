@@ -85,6 +85,21 @@ static void what_only_finalizers_keep_earns_no_headroom(void **state) {
     rgc_heap_destroy(p.heap);
 }
 
+static void a_turnover_of_packed_objects_does_not_creep_into_fresh_memory(void **state) {
+    program p = program_start_under(state, "repeatable=on");
+    rgc_refs *kept = rgc_new_refs(p.t, 128);
+    rgc_root(p.t, &kept);
+    size_t peak_bytes = 0;
+    for (uint64_t step = 0; step < 40000; step++) {
+        uint64_t draw = mix64(step);
+        rgc_bytes *fresh = rgc_new_bytes(p.t, (size_t)(96 * KIB >> draw % 4));
+        if (step % 4 == 0) rgc_store(p.t, &kept->at[(draw >> 8) % kept->length], fresh);
+        peak_bytes = MAX(peak_bytes, rgc_heap_stats(p.heap).committed_bytes);
+    }
+    assert_in_range(peak_bytes, 0, 64 * MIB);
+    rgc_heap_destroy(p.heap);
+}
+
 static uint64_t background_cpu_ns(const program *p) {
     clockid_t clock;
     struct timespec used;
@@ -170,6 +185,7 @@ int main(void) {
         UNDER_EACH_COLLECTOR(a_collection_returns_what_the_dropped_data_took),
         UNDER_COLLECTOR(a_compaction_that_allocation_brings_on_returns_memory_too, "serial"),
         UNDER_EACH_COLLECTOR(what_only_finalizers_keep_earns_no_headroom),
+        UNDER_EACH_COLLECTOR(a_turnover_of_packed_objects_does_not_creep_into_fresh_memory),
         cmocka_unit_test(an_idle_process_returns_its_memory),
         cmocka_unit_test(a_drop_by_a_thread_that_comes_and_goes_is_noticed),
         cmocka_unit_test(a_busy_process_that_promotes_nothing_returns_its_memory_too),
