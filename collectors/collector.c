@@ -77,18 +77,17 @@ rgc_occupancy collector_occupancy(const collector *gc) {
 
 void collector_note_live(collector *gc, size_t live_bytes) {
     const marking_state *marking = &gc->parts.marking;
-    STORE_RELAXED(&gc->counts.live_bytes, live_bytes);
-    STORE_RELAXED(&gc->lingering_bytes,
-                  minus_or_zero(LOAD_RELAXED(&marking->marked_bytes), marking->strong_bytes));
+    gc->live_bytes = live_bytes;
+    gc->lingering_bytes = minus_or_zero(LOAD_RELAXED(&marking->marked_bytes), marking->strong_bytes);
 }
 
 size_t collector_capacity_for(const collector *gc, size_t bytes) {
-    return heap_capacity(&gc->parts.config, bytes, LOAD_RELAXED(&gc->lingering_bytes));
+    return heap_capacity(&gc->parts.config, bytes, gc->lingering_bytes);
 }
 
 uint64_t collector_soft_cutoff(const collector *gc) {
     return soft_reference_cutoff(gc->parts.marking.oldest_soft, gc->parts.young.allocated_bytes,
-                                 gc->counts.live_bytes, space_bytes(&gc->parts.space));
+                                 gc->live_bytes, space_bytes(&gc->parts.space));
 }
 
 void collector_shrink(collector *gc, rgc_thread *t, size_t keep_bytes) {

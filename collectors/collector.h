@@ -137,14 +137,18 @@ struct collector {
     uint64_t next_id;
     uint64_t young_end_ns; /* when the last collection that emptied eden ended, by the work clock */
     uint64_t allocated_at_young;
-    size_t lingering_bytes; /* atomic: of the live bytes; see policy/heap_size.h */
-    size_t entered_bytes;   /* into old space, since the last marking began */
-    size_t born_old_bytes;  /* atomic: since the last young or full collection */
-    unsigned futile_fulls;  /* consecutive full collections that left next to no room */
+
+    /* The thread that ends a sweep may set these two beside the mutators. */
+    _Atomic size_t live_bytes;
+    _Atomic size_t lingering_bytes; /* of the live bytes; see policy/heap_size.h */
+
+    size_t entered_bytes;  /* into old space, since the last marking began */
+    size_t born_old_bytes; /* atomic: since the last young or full collection */
+    unsigned futile_fulls; /* consecutive full collections that left next to no room */
     refusal_record refusals;
     outside_gauge outside[OUTSIDE_KINDS];
     size_t types_unloaded;  /* atomic */
-    rgc_stats counts;       /* atomic: live_bytes, the pauses, cycles, times, peaks and floating garbage */
+    rgc_stats counts;       /* atomic: the pauses, cycles, times, peaks and floating garbage */
     uint64_t region_map_ns; /* when the regions were last reported */
 };
 

@@ -15,9 +15,8 @@ enum { ROOTS_PER_WORKER = 8192 };
 static void report_phase(collector *gc, rgc_phase phase, uint64_t start_ns, uint64_t end_ns, bool aborted) {
     if (!telemetry_wants(gc->parts.telemetry, RGC_EVENT_CYCLE)) return;
     space_lock(&gc->parts.space);
-    rgc_cycle_event cycle_event = {
-        gc->cycle.id,           start_ns, end_ns - start_ns, phase, aborted, gc->counts.live_bytes,
-        collector_occupancy(gc)};
+    rgc_cycle_event cycle_event = {gc->cycle.id, start_ns,       end_ns - start_ns,      phase,
+                                   aborted,      gc->live_bytes, collector_occupancy(gc)};
     space_unlock(&gc->parts.space);
     telemetry_emit(gc->parts.telemetry, &(rgc_event){.kind = RGC_EVENT_CYCLE, .cycle = cycle_event});
 }

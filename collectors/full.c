@@ -16,12 +16,12 @@ enum { FUTILE_DIVISOR = 32 };
 
 bool heap_is_nearly_all_live(const collector *gc) {
     size_t limit_bytes = space_bytes(&gc->parts.space);
-    return LOAD_RELAXED(&gc->counts.live_bytes) > limit_bytes - limit_bytes / FUTILE_DIVISOR;
+    return gc->live_bytes > limit_bytes - limit_bytes / FUTILE_DIVISOR;
 }
 
 static void record_outcome(const stop *s) {
     collector *gc = s->gc;
-    size_t live_bytes = gc->counts.live_bytes;
+    size_t live_bytes = gc->live_bytes;
     bool has_dropped_data = gc->refusals.stands && live_bytes < gc->refusals.live_bytes;
     if (has_dropped_data) gc->refusals.stands = false;
     gc->futile_fulls =

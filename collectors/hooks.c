@@ -14,7 +14,7 @@ static const rgc_situation *current_situation(collector *gc) {
     rgc_situation *now = &gc->hooks.situation;
     now->limit_bytes = space_bytes(&gc->parts.space);
     now->old_bytes = gc->parts.space.old_bytes;
-    now->live_bytes = gc->counts.live_bytes;
+    now->live_bytes = gc->live_bytes;
     now->goal_ns = gc->parts.config.pause_goal_ns;
     return now;
 }

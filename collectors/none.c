@@ -11,7 +11,7 @@ static void start(collector *gc) {
 
 static bool refuse(room_search *search) {
     collector *gc = search->gc;
-    STORE_RELAXED(&gc->counts.live_bytes, gc->parts.young.eden_bytes);
+    gc->live_bytes = gc->parts.young.eden_bytes;
     refuse_room(&search->stop, " or dead, no free region is left for it, and collector=none frees nothing");
     return false;
 }

@@ -30,7 +30,7 @@ static size_t level_of(const collector *gc, outside_kind kind) {
 static size_t slack_of(const collector *gc, outside_kind kind) {
     const object_space *space = &gc->parts.space;
     size_t settled = LOAD_RELAXED(&gc->outside[kind].at_major);
-    size_t wanted = MAX(LOAD_RELAXED(&gc->counts.live_bytes) / 2 + settled / 2, least_slack_bytes[kind]);
+    size_t wanted = MAX(gc->live_bytes / 2 + settled / 2, least_slack_bytes[kind]);
     size_t most = space_bytes(space) / SMALL_HEAP_DIVISOR;
     if (kind == OUTSIDE_DECLARED) most = MAX(most, least_slack_bytes[kind]);
     return MIN(wanted, most);

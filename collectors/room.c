@@ -113,14 +113,14 @@ static bool has_pins(const object_space *space) {
 static const char *obstacle_to(const collector *gc, size_t bytes) {
     const object_space *space = &gc->parts.space;
     size_t limit_bytes = space_bytes(space);
-    if (gc->counts.live_bytes + bytes + limit_bytes / 16 >= limit_bytes) return "";
+    if (gc->live_bytes + bytes + limit_bytes / 16 >= limit_bytes) return "";
     if (space->commit_failed) return ", and the system has no memory for more";
     if (gc->parts.config.young_bytes) return ", and the young generation's size is fixed";
     return has_pins(space) ? ", and pins divide the rest" : ", and too few whole regions are free";
 }
 
 bool collector_refusal_stands(const collector *gc) {
-    return gc->refusals.stands && LOAD_RELAXED(&gc->counts.live_bytes) >= gc->refusals.live_bytes;
+    return gc->refusals.stands && gc->live_bytes >= gc->refusals.live_bytes;
 }
 
 void collector_refuse(const collector *gc, size_t bytes) {
@@ -134,8 +134,8 @@ void refuse_room(const stop *s, const char *obstacle) {
     collector *gc = s->gc;
     size_t bytes = s->request.bytes;
     bool holds_for_all = gc->futile_fulls >= MAX_FUTILE_FULLS && !is_large(&gc->parts.space, bytes);
-    gc->refusals = (refusal_record){gc->refusals.count + 1, holds_for_all ? 0 : bytes, gc->counts.live_bytes,
-                                    obstacle, true};
+    gc->refusals =
+        (refusal_record){gc->refusals.count + 1, holds_for_all ? 0 : bytes, gc->live_bytes, obstacle, true};
 }
 
 /* Compacts up to three times. The second compaction knows how full the heap is, and clears soft references by

@@ -145,7 +145,7 @@ void collection_end(stop *s) {
     count_collection(s);
     if (!telemetry_wants(gc->parts.telemetry, RGC_EVENT_COLLECTION)) return;
     collection->after = collector_occupancy(gc);
-    collection->live_bytes = gc->counts.live_bytes;
+    collection->live_bytes = gc->live_bytes;
     collection->tenuring_threshold = gc->tenuring_threshold;
     collection->max_tenuring_threshold = gc->parts.config.max_tenuring_threshold;
     collection->desired_survivor_bytes =

@@ -116,7 +116,7 @@ rgc_stats rgc_heap_stats(rgc_heap *heap) {
     rgc_stats present = {
         .used_bytes = LOAD_RELAXED(&space->old_bytes) + LOAD_RELAXED(&parts->young.eden_bytes) +
                       LOAD_RELAXED(&parts->young.survivor_bytes),
-        .live_bytes = LOAD_RELAXED(&stats->live_bytes),
+        .live_bytes = heap->gc.live_bytes,
         .committed_bytes = LOAD_RELAXED(&space->resident_count) * space->region_bytes + metadata_bytes,
         .young_pauses = LOAD_RELAXED(&stats->young_pauses),
         .mixed_pauses = LOAD_RELAXED(&stats->mixed_pauses),

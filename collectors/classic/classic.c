@@ -98,7 +98,7 @@ void classic_start(collector *gc) {
 
 void classic_after_full(stop *s, size_t old_bytes_before) {
     collector *gc = s->gc;
-    size_t live_bytes = gc->counts.live_bytes;
+    size_t live_bytes = gc->live_bytes;
     classic_of(gc)->is_filling = s->request.bytes && live_bytes > space_bytes(&gc->parts.space) / 2 &&
                                  live_bytes > old_bytes_before - old_bytes_before / FILLING_DIVISOR;
     resize(gc, &s->request);

@@ -21,7 +21,7 @@ enum { FIRST_CYCLE_PERCENT = 50 };
 
 /* The capacity of the heap that the live bytes call for. */
 static size_t wanted_capacity(const collector *gc) {
-    return collector_capacity_for(gc, gc->counts.live_bytes);
+    return collector_capacity_for(gc, gc->live_bytes);
 }
 
 static old_space view_old_space(const collector *gc) {
@@ -29,7 +29,7 @@ static old_space view_old_space(const collector *gc) {
     return (old_space){.capacity_bytes =
                            minus_or_zero(wanted_capacity(gc), young_total(classic_of(gc)->sizes)),
                        .old_bytes = classic_old_footprint(gc, true),
-                       .live_bytes = gc->counts.live_bytes,
+                       .live_bytes = gc->live_bytes,
                        .entered_bytes = gc->entered_bytes,
                        .entering_bytes = PROMOTIONS_PER_CYCLE * entering_bytes};
 }
@@ -65,7 +65,7 @@ static void resize(collector *gc, const room_request *wanted_room) {
     const heap_config *config = &gc->parts.config;
     size_t waiting_bytes = classic_waiting_bytes(gc, wanted_room);
     size_t young_bytes =
-        young_bytes_under_cycles(config, wanted_capacity(gc), gc->counts.live_bytes + waiting_bytes);
+        young_bytes_under_cycles(config, wanted_capacity(gc), gc->live_bytes + waiting_bytes);
     size_t needed_bytes = classic_old_footprint(gc, true) + waiting_bytes + 2 * young_bytes;
     classic_set_sizes(gc, MAX(wanted_capacity(gc), needed_bytes), split_young(config, young_bytes));
     limit_pretenuring(gc, waiting_bytes);

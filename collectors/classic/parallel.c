@@ -16,7 +16,7 @@ static adaptive_history *history_of(const collector *gc) {
 static size_t room_for_young(const collector *gc, const room_request *wanted_room) {
     const heap_config *config = &gc->parts.config;
     size_t capacity_bytes =
-        collector_capacity_for(gc, gc->counts.live_bytes + classic_waiting_bytes(gc, wanted_room));
+        collector_capacity_for(gc, gc->live_bytes + classic_waiting_bytes(gc, wanted_room));
     return classic_room_for_young(gc, config->gc_time_ratio_is_set ? config->heap_bytes : capacity_bytes,
                                   wanted_room);
 }

@@ -22,7 +22,7 @@ static heap_figures figures_of(const collector *gc) {
     return (heap_figures){.limit_bytes = space_bytes(&parts->space),
                           .capacity_bytes = gc->capacity_bytes,
                           .reserve_bytes = g1_of(gc)->reserve_bytes,
-                          .live_bytes = gc->counts.live_bytes,
+                          .live_bytes = gc->live_bytes,
                           .old_region_bytes = space_old_region_bytes(&parts->space),
                           .hole_bytes = parts_hole_bytes(parts, false) + parts->extents.free_bytes +
                                         g1_of(gc)->candidates.hole_bytes,
@@ -71,7 +71,7 @@ size_t g1_missing_free_bytes(const collector *gc) {
 
 void g1_size_heap(collector *gc) {
     const object_space *space = &gc->parts.space;
-    gc->capacity_bytes = MIN(collector_capacity_for(gc, gc->counts.live_bytes), space_bytes(space));
+    gc->capacity_bytes = MIN(collector_capacity_for(gc, gc->live_bytes), space_bytes(space));
     heap_figures figures = figures_of(gc);
     g1_of(gc)->reserve_bytes = reserve_regions_for(&figures, space->region_bytes) * space->region_bytes;
 }
