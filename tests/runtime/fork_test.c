@@ -79,7 +79,12 @@ static void a_child_goes_on_from_every_stage_of_a_cycle(void **state) {
     rgc_heap_destroy(p.heap);
 }
 
+/* The forks wait until both threads have been started. QEMU 7.2 holds a lock of its own while it starts a
+ * thread, and a child that inherits it can start none. */
+static pthread_barrier_t all_have_started;
+
 static void *fork_unattached(void *owner) {
+    pthread_barrier_wait(&all_have_started);
     pid_t child = fork_child();
     if (child) return child_wait(child) ? owner : NULL;
     program p = program_attach(owner);
@@ -96,8 +101,11 @@ static void two_threads_that_are_not_attached_fork_at_once(void **state) {
     pthread_t forkers[2];
     void *results[COUNT_OF(forkers)];
     rgc_safe_region_enter(p.t);
+    pthread_barrier_init(&all_have_started, NULL, COUNT_OF(forkers) + 1);
     for (size_t i = 0; i < COUNT_OF(forkers); i++) pthread_create(&forkers[i], NULL, fork_unattached, &p);
+    pthread_barrier_wait(&all_have_started);
     for (size_t i = 0; i < COUNT_OF(forkers); i++) pthread_join(forkers[i], &results[i]);
+    pthread_barrier_destroy(&all_have_started);
     rgc_safe_region_leave(p.t);
     crowd_join(&busy);
     assert_true(results[0] && results[1]);
